@@ -1,0 +1,14 @@
+export default {
+  roots: ["<rootDir>/test"],
+  testMatch: ["**/*.test.ts"],
+  testEnvironment: "node",
+  extensionsToTreatAsEsm: [".ts"],
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { parser: { syntax: "typescript" }, target: "es2022" } }] },
+  moduleNameMapper: {
+    "^holdline$": "<rootDir>/src/index.ts",
+    "^holdline/(speech|testing)$": "<rootDir>/src/$1/index.ts",
+    "^holdline/(openai|local)$": "<rootDir>/src/services/$1/index.ts",
+    "^(\\.{1,2}/.*)\\.js$": ["$1", "$1.js"],
+  },
+  testTimeout: 30_000,
+};

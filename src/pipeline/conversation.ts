@@ -1,0 +1,71 @@
+/** The provider-neutral shapes that the context, the model and the tools exchange. */
+
+export type JsonSchema = Record<string, unknown>;
+
+/** A tool as a language model service sees it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** May carry the `.meta()` keys `ask`, `past` and `from`, which a provider must not be sent. */
+  parameters: JsonSchema;
+  examples: readonly string[];
+  /** Arguments that must equal a `silent` value of the same name returned earlier in the call. */
+  issued: readonly string[];
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text as the model wrote it. In the history it is always a valid JSON object. */
+  arguments: string;
+  /** Run the model again after this call, even if it returns a `reply`. */
+  runLlm?: boolean;
+  /** Provider fields that must go back with the call, such as a signature. */
+  extra?: Record<string, unknown>;
+}
+
+/** How a tool call stands. A tool message's `content` is this, as JSON. */
+export interface ToolOutcome {
+  status:
+    | "ok"
+    | "not_found"
+    | "refused"
+    | "timeout"
+    | "failed"
+    /** Unknown tool or bad arguments. Nothing ran, and `error` says why. */
+    | "invalid"
+    /** The caller interrupted. */
+    | "cancelled"
+    /** Still going when the caller spoke again. Its result comes later, as a repeat of the call. */
+    | "running"
+    /** `say` was the read-back. If the caller agrees, the outcome comes later, as a repeat of the call. */
+    | "awaiting_consent"
+    /** Another call in the same response needs consent first. */
+    | "not_run"
+    /** A write that may or may not have happened. */
+    | "unknown";
+  /** What the runtime says to the caller, with no help from the model. */
+  say?: string;
+  /** For the model only. */
+  silent?: Record<string, unknown>;
+  /** A plain return value, compacted. */
+  result?: unknown;
+  error?: string;
+  /** Guidance for the model. */
+  note?: string;
+}
+
+/** Each tool message directly follows the assistant message that made its call. */
+export type Message =
+  | { role: "system"; content: string }
+  | { role: "user"; content: string }
+  | { role: "assistant"; content: string; toolCalls?: ToolCall[] }
+  | { role: "tool"; toolCallId: string; name: string; content: string };
+
+export interface LlmRequest {
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  toolChoice: "auto" | "none";
+  /** The wall time on the call's clock, for relative dates. */
+  now: Date;
+}

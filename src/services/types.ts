@@ -1,0 +1,65 @@
+import type { LlmRequest, ToolCall } from "../pipeline/conversation.js";
+
+export interface DownloadProgress {
+  name: string;
+  loadedBytes: number;
+  totalBytes: number;
+}
+
+export interface PrepareOptions {
+  onProgress?: (progress: DownloadProgress) => void;
+}
+
+/** One service object serves every call at once, and holds nothing that keeps the process alive while idle. */
+export interface Service {
+  /** Shown at start-up, such as "OpenAI gpt-4.1-mini". */
+  readonly name: string;
+  /** Downloads and loads what it needs. Safe to call again; other methods work without it, only slower at first. */
+  prepare?(options?: PrepareOptions): Promise<void>;
+  /** The longest wait for its first output, and between two outputs. */
+  readonly timeoutSecs?: number;
+}
+
+export interface RequestOptions {
+  /** On abort the service stops its upstream request, and throws. */
+  signal: AbortSignal;
+}
+
+export type LlmEvent =
+  | { type: "text"; text: string }
+  /** The model has named a tool; its arguments may still be streaming. */
+  | { type: "tool-named"; name: string }
+  /** A whole call. An empty or repeated `id` is replaced by the runtime. */
+  | { type: "tool-call"; call: ToolCall };
+
+export interface LlmService extends Service {
+  stream(request: LlmRequest, options: RequestOptions): AsyncIterable<LlmEvent>;
+}
+
+export interface SttService extends Service {
+  /** One stretch of mono speech, with a little lead-in and tail. Gives "" for no words. */
+  transcribe(audio: { samples: Int16Array; sampleRate: number }, options: RequestOptions): Promise<string>;
+}
+
+export interface TtsService extends Service {
+  readonly sampleRate: number;
+  /** Services with the same key sound the same, and so share cached lines. */
+  readonly cacheKey?: string;
+  /** One clause or sentence, as 16-bit little-endian mono PCM in chunks of any length, odd ones too. */
+  synthesize(text: string, options: RequestOptions): AsyncIterable<Uint8Array>;
+}
+
+export interface VadStream {
+  readonly windowSamples: number;
+  /**
+   * The probability that the next window holds speech. It is called again without waiting, so promises must
+   * resolve in order. The window is the stream's to keep.
+   */
+  detect(window: Int16Array): number | Promise<number>;
+  close(): void;
+}
+
+export interface VadService extends Service {
+  /** `sampleRate` is 8000 or 16000. */
+  open(sampleRate: number): VadStream;
+}
