@@ -1,0 +1,84 @@
+import type { Clock, Timer } from "./clock.js";
+
+export class DeadlineError extends Error {
+  override readonly name = "TimeoutError";
+}
+
+export interface DeadlineOptions {
+  clock: Clock;
+  secs: number;
+  /** Names the work in the error. */
+  what: string;
+  /** Any of these ends the work early. */
+  signals?: readonly AbortSignal[];
+}
+
+export interface Deadline {
+  signal: AbortSignal;
+  /** Starts the full time again, as each piece of a stream does. */
+  restart(): void;
+  /** Stops the time until the returned function is called. */
+  pause(): () => void;
+}
+
+/** Rejects at the deadline or on abort, even if `work` ignores its signal and never settles. */
+export function withDeadline<T>(options: DeadlineOptions, work: (deadline: Deadline) => T | Promise<T>): Promise<T> {
+  const { clock, secs, what, signals = [] } = options;
+  const controller = new AbortController();
+  return new Promise<T>((resolve, reject) => {
+    let timer: Timer | undefined;
+    let dueAt = 0;
+    let settled = false;
+    const settle = (): void => {
+      settled = true;
+      timer?.cancel();
+      for (const signal of signals) signal.removeEventListener("abort", onAbort);
+    };
+    const stop = (reason: unknown): void => {
+      settle();
+      reject(reason);
+      controller.abort(reason);
+    };
+    const onAbort = (): void => stop(signals.find((signal) => signal.aborted)?.reason);
+    const arm = (ms: number): void => {
+      timer?.cancel();
+      dueAt = clock.now() + ms;
+      if (!settled) timer = clock.after(ms, () => stop(new DeadlineError(`${what} took more than ${secs} s`)));
+    };
+    const pause = (): (() => void) => {
+      const left = dueAt - clock.now();
+      timer?.cancel();
+      return () => arm(left);
+    };
+
+    if (signals.some((signal) => signal.aborted)) return onAbort();
+    for (const signal of signals) signal.addEventListener("abort", onAbort);
+    arm(secs * 1000);
+    const run = async (): Promise<T> => work({ signal: controller.signal, restart: () => arm(secs * 1000), pause });
+    run().then(
+      (value) => {
+        settle();
+        resolve(value);
+      },
+      (error: unknown) => {
+        settle();
+        reject(error);
+      },
+    );
+  });
+}
+
+/** Reads a stream under a deadline for each item. Nothing reaches `onItem` after the promise has settled. */
+export function readStream<T>(
+  options: DeadlineOptions,
+  open: (signal: AbortSignal) => AsyncIterable<T>,
+  onItem: (item: T) => void,
+): Promise<void> {
+  return withDeadline(options, async (deadline) => {
+    for await (const item of open(deadline.signal)) {
+      deadline.signal.throwIfAborted();
+      deadline.restart();
+      onItem(item);
+    }
+  });
+}

@@ -1,0 +1,109 @@
+import type { Clock, Timer } from "./clock.js";
+import { errorMessage } from "./error-message.js";
+import { ErrorFrame, type Frame, FrameDirection } from "./frames/index.js";
+import { Inbox } from "./inbox.js";
+
+export interface ProcessorSetup {
+  /** Its timers end with the call. */
+  clock: Clock;
+  /** Aborts when the call ends. */
+  signal: AbortSignal;
+  audioInSampleRate: number;
+  audioOutSampleRate: number;
+}
+
+/** What a pipeline gives each of its processors. */
+export interface Links extends ProcessorSetup {
+  push(frame: Frame, direction: FrameDirection): void;
+  overflow(): void;
+}
+
+const links = new WeakMap<FrameProcessor, (given: Links) => void>();
+
+export function link(processor: FrameProcessor, given: Links): void {
+  links.get(processor)?.(given);
+}
+
+export class FrameProcessor {
+  #links: Links | undefined;
+  readonly #inbox = new Inbox({
+    handle: (frame, direction, signal) => this.processFrame(frame, direction, signal),
+    onError: (error) => this.pushError(error),
+    onOverflow: () => this.#linked().overflow(),
+  });
+
+  constructor() {
+    links.set(this, (given) => {
+      if (this.#links) throw new Error(`${this.name} is already in a pipeline. Make new processors for each call.`);
+      this.#links = given;
+      given.signal.addEventListener("abort", () => this.#inbox.close());
+    });
+  }
+
+  get name(): string {
+    return this.constructor.name;
+  }
+
+  /** Runs before `StartFrame`. */
+  setup(_setup: ProcessorSetup): void | Promise<void> {}
+
+  /** Runs once when the call has ended, however it ended. */
+  cleanup(): void | Promise<void> {}
+
+  /**
+   * Handles one frame, and must push on whatever it does not consume. While a returned promise is pending, data and
+   * control frames wait. `signal` aborts when an interruption or the call's end abandons this frame.
+   */
+  processFrame(_frame: Frame, _direction: FrameDirection, _signal?: AbortSignal): void | Promise<void> {}
+
+  queueFrame(frame: Frame, direction: FrameDirection = FrameDirection.DOWNSTREAM): void {
+    this.#inbox.receive(frame, direction);
+  }
+
+  pushFrame(frame: Frame, direction: FrameDirection = FrameDirection.DOWNSTREAM): void {
+    if (!this.#inbox.abandoned(frame)) this.#linked().push(frame, direction);
+  }
+
+  /** Pushes two linked frames, the downstream one first. */
+  broadcastFrame(make: () => Frame): void {
+    const down = make();
+    const up = make();
+    down.broadcastSiblingId = up.id;
+    up.broadcastSiblingId = down.id;
+    this.atomically(() => {
+      this.pushFrame(down);
+      this.pushFrame(up, FrameDirection.UPSTREAM);
+    });
+  }
+
+  pushError(error: unknown, what: string = this.name): void {
+    this.pushFrame(new ErrorFrame(`${what}: ${errorMessage(error)}`, error), FrameDirection.UPSTREAM);
+  }
+
+  protected get clock(): Clock {
+    return this.#linked().clock;
+  }
+
+  /** Aborts when the call ends. */
+  protected get signal(): AbortSignal {
+    return this.#linked().signal;
+  }
+
+  /**
+   * Runs `work` as if it were `processFrame`: frames that its pushes send back wait until it returns, and a throw
+   * becomes an `ErrorFrame`. Wrap whatever changes state from a callback or after an `await`.
+   */
+  protected atomically(work: () => void): void {
+    this.#inbox.exclusively(work);
+  }
+
+  /** A timer that runs atomically and ends with the call. */
+  protected after(ms: number, work: () => void): Timer {
+    return this.clock.after(ms, () => this.atomically(work));
+  }
+
+  #linked(): Links {
+    if (!this.#links) throw new Error(`${this.name} is not in a pipeline yet.`);
+    return this.#links;
+  }
+}

@@ -1,0 +1,46 @@
+export const FrameDirection = { DOWNSTREAM: 1, UPSTREAM: 2 } as const;
+export type FrameDirection = (typeof FrameDirection)[keyof typeof FrameDirection];
+
+let lastId = 0;
+
+export class Frame {
+  readonly id: number = ++lastId;
+  /** False keeps a data or control frame through an interruption. */
+  interruptible = true;
+  /** Presentation time, in nanoseconds. */
+  declare pts?: number;
+  declare broadcastSiblingId?: number;
+  declare transportSource?: string;
+  declare transportDestination?: string;
+  #metadata: Record<string, unknown> | undefined;
+
+  get name(): string {
+    return `${this.constructor.name}#${this.id}`;
+  }
+
+  get metadata(): Record<string, unknown> {
+    return (this.#metadata ??= {});
+  }
+}
+
+/** Overtakes data and control frames, and is never dropped by an interruption. */
+export class SystemFrame extends Frame {}
+/** Handled in order, and dropped by an interruption. */
+export class DataFrame extends Frame {}
+/** Handled in order with data frames, and dropped by an interruption. */
+export class ControlFrame extends Frame {}
+
+/** What a frame class adds to `Frame`: its constructor's argument. */
+export type Fields<F extends Frame> = Omit<F, keyof Frame>;
+
+export class TextFrame extends DataFrame {
+  constructor(public text: string) {
+    super();
+  }
+}
+
+export interface AudioFields {
+  /** Mono 16-bit samples. */
+  audio: Int16Array;
+  sampleRate: number;
+}

@@ -1,0 +1,117 @@
+import { type AudioFields, ControlFrame, DataFrame, type Fields, SystemFrame, TextFrame } from "./base.js";
+
+// A piece of speech is one model response or one TTSSpeakFrame, named by its `contextId`. It is spoken in parts.
+
+export interface SpeakOptions {
+  /** False keeps it out of the model's history. */
+  appendToContext?: boolean;
+  /** Once begun, it plays to its end. */
+  protected?: boolean;
+  /** False keeps it through an interruption that comes before it has begun. */
+  interruptible?: boolean;
+  /** The tool call whose outcome this tells. */
+  toolCallId?: string;
+}
+
+/** Says a text with no help from the model, after any speech before it. */
+export class TTSSpeakFrame extends DataFrame {
+  readonly contextId: string = `speech-${this.id}`;
+  readonly appendToContext: boolean;
+  readonly protected: boolean;
+  readonly toolCallId: string | undefined;
+  /** Set by the speakable-text processor. Without it, `text` reaches TTS as written. */
+  declare parts?: readonly { written: string; spoken: string }[];
+
+  constructor(
+    public text: string,
+    options: SpeakOptions = {},
+  ) {
+    super();
+    this.appendToContext = options.appendToContext ?? true;
+    this.protected = options.protected ?? false;
+    this.interruptible = options.interruptible ?? true;
+    this.toolCallId = options.toolCallId;
+  }
+}
+
+/** Breaks a silence now, ahead of TTS's queue: with the first of `lines` that is cached, or else the hold sound. */
+export class FillerFrame extends SystemFrame {
+  constructor(readonly lines: readonly string[]) {
+    super();
+  }
+}
+
+/** Asks TTS to synthesise lines ahead of need. */
+export class PrepareSpeechFrame extends SystemFrame {
+  constructor(readonly lines: readonly string[]) {
+    super();
+  }
+}
+
+/** One part of a piece of speech, ahead of its audio. `text` is the spoken form and `rawText` the written one. */
+export class AggregatedTextFrame extends TextFrame {
+  constructor(
+    text: string,
+    readonly rawText: string,
+    readonly contextId: string,
+  ) {
+    super(text);
+  }
+}
+
+export type SpeechKind = "speech" | "filler" | "hold";
+
+export class TTSStartedFrame extends ControlFrame {
+  declare readonly contextId: string;
+  declare readonly kind?: SpeechKind;
+  declare readonly protected?: boolean;
+
+  constructor(fields: Fields<TTSStartedFrame>) {
+    super();
+    Object.assign(this, fields);
+  }
+}
+
+export class OutputAudioRawFrame extends DataFrame {
+  audio: Int16Array;
+  readonly sampleRate: number;
+  readonly numChannels: number = 1;
+
+  constructor(fields: AudioFields) {
+    super();
+    this.audio = fields.audio;
+    this.sampleRate = fields.sampleRate;
+  }
+}
+
+export class TTSAudioRawFrame extends OutputAudioRawFrame {
+  readonly contextId: string;
+
+  constructor(fields: AudioFields & { contextId: string }) {
+    super(fields);
+    this.contextId = fields.contextId;
+  }
+}
+
+/** Follows the audio of one part. The output passes it on once that has been heard. */
+export class TTSTextFrame extends TextFrame {
+  constructor(
+    text: string,
+    readonly contextId: string,
+  ) {
+    super(text);
+  }
+}
+
+export class TTSStoppedFrame extends ControlFrame {
+  /** `failed` means that some of the text got no audio. */
+  constructor(
+    readonly contextId: string,
+    readonly failed: boolean = false,
+  ) {
+    super();
+  }
+}
+
+/** The caller is making a long sound. Speech stops, and its part starts again if the sound was no turn. */
+export class PauseSpeechFrame extends SystemFrame {}

@@ -1,0 +1,110 @@
+import { EventEmitter } from "eventemitter3";
+import { type Clock, systemClock } from "./clock.js";
+import { errorMessage } from "./error-message.js";
+import { type FrameProcessor, link, type ProcessorSetup } from "./frame-processor.js";
+import { CancelFrame, EndFrame, ErrorFrame, type Frame, FrameDirection, StartFrame } from "./frames/index.js";
+import { Scope } from "./scope.js";
+
+/** Sees every frame once, as it is first pushed. Of a broadcast it sees the downstream frame. */
+export type FrameObserver = (frame: Frame, direction: FrameDirection, source: FrameProcessor | undefined) => void;
+
+export interface PipelineOptions {
+  clock?: Clock;
+  /** Default 16000. */
+  audioInSampleRate?: number;
+  /** Default 24000. */
+  audioOutSampleRate?: number;
+  observers?: readonly FrameObserver[];
+}
+
+interface PipelineEvents {
+  /** A frame came out of the last processor. */
+  downstream: [frame: Frame];
+  /** A frame came out of the first processor. */
+  upstream: [frame: Frame];
+}
+
+const OBSERVED = Symbol("observed");
+
+/** Links processors in order, and runs them for one call. */
+export class Pipeline extends EventEmitter<PipelineEvents> {
+  /** Resolves when the pipeline has ended and every processor has cleaned up. */
+  readonly done: Promise<void>;
+  readonly #processors: readonly FrameProcessor[];
+  readonly #observers: readonly FrameObserver[];
+  readonly #scope: Scope;
+  readonly #setup: ProcessorSetup;
+
+  constructor(processors: readonly FrameProcessor[], options: PipelineOptions = {}) {
+    super();
+    const { clock = systemClock, audioInSampleRate = 16_000, audioOutSampleRate = 24_000 } = options;
+    this.#processors = processors;
+    this.#observers = options.observers ?? [];
+    this.#scope = new Scope(clock);
+    this.#setup = { clock: this.#scope, signal: this.#scope.signal, audioInSampleRate, audioOutSampleRate };
+    processors.forEach((processor, index) => {
+      link(processor, {
+        ...this.#setup,
+        push: (frame, direction) => this.#deliver(frame, direction, index),
+        overflow: () => {
+          this.#report(new ErrorFrame(`${processor.name} fell too far behind, so the call was ended`));
+          this.cancel();
+        },
+      });
+    });
+    this.done = new Promise((resolve) => this.#scope.signal.addEventListener("abort", resolve)).then(() =>
+      this.#cleanUp(),
+    );
+  }
+
+  /** Sets up every processor, then sends `StartFrame`. Frames queued earlier wait for it. */
+  async start(): Promise<void> {
+    for (const processor of this.#processors) {
+      if (this.#scope.signal.aborted) return;
+      await processor.setup(this.#setup);
+    }
+    this.queueFrame(new StartFrame());
+  }
+
+  /** Sends a frame in at the top, or with `UPSTREAM` at the bottom. */
+  queueFrame(frame: Frame, direction: FrameDirection = FrameDirection.DOWNSTREAM): void {
+    this.#deliver(frame, direction, direction === FrameDirection.DOWNSTREAM ? -1 : this.#processors.length);
+  }
+
+  /** Ends at once, even if a processor is stuck. To let speech finish, queue an `EndFrame` instead. */
+  cancel(): void {
+    this.queueFrame(new CancelFrame());
+    this.#scope.close();
+  }
+
+  #deliver(frame: Frame & { [OBSERVED]?: true }, direction: FrameDirection, from: number): void {
+    if (this.#scope.signal.aborted) return;
+    const down = direction === FrameDirection.DOWNSTREAM;
+    if (!frame[OBSERVED] && this.#observers.length > 0) {
+      frame[OBSERVED] = true;
+      if (down || frame.broadcastSiblingId === undefined) {
+        for (const observe of this.#observers) observe(frame, direction, this.#processors[from]);
+      }
+    }
+    const target = this.#processors[down ? from + 1 : from - 1];
+    if (target) return target.queueFrame(frame, direction);
+    this.emit(down ? "downstream" : "upstream", frame);
+    if (down && (frame instanceof EndFrame || frame instanceof CancelFrame)) this.#scope.close();
+  }
+
+  #report(frame: ErrorFrame): void {
+    for (const observe of this.#observers) observe(frame, FrameDirection.UPSTREAM, undefined);
+    this.emit("upstream", frame);
+  }
+
+  async #cleanUp(): Promise<void> {
+    const each = async (processor: FrameProcessor): Promise<void> => {
+      try {
+        await processor.cleanup();
+      } catch (error) {
+        this.#report(new ErrorFrame(`${processor.name} cleanup: ${errorMessage(error)}`, error));
+      }
+    };
+    await Promise.all(this.#processors.map(each));
+  }
+}

@@ -1,0 +1,42 @@
+import { setMaxListeners } from "node:events";
+import type { Clock, Timer } from "./clock.js";
+
+/** A clock whose timers, and a signal whose work, all end together. Each call has one. */
+export class Scope implements Clock {
+  readonly #controller = new AbortController();
+  readonly #timers = new Set<Timer>();
+  readonly signal: AbortSignal = this.#controller.signal;
+
+  constructor(readonly parent: Clock) {
+    setMaxListeners(0, this.signal);
+  }
+
+  now(): number {
+    return this.parent.now();
+  }
+
+  date(): Date {
+    return this.parent.date();
+  }
+
+  after(ms: number, callback: () => void): Timer {
+    if (this.signal.aborted) return { cancel() {} };
+    const timer = this.parent.after(ms, () => {
+      this.#timers.delete(timer);
+      callback();
+    });
+    this.#timers.add(timer);
+    return {
+      cancel: () => {
+        this.#timers.delete(timer);
+        timer.cancel();
+      },
+    };
+  }
+
+  close(): void {
+    this.#controller.abort(new DOMException("The call ended", "AbortError"));
+    for (const timer of this.#timers) timer.cancel();
+    this.#timers.clear();
+  }
+}
