@@ -1,0 +1,25 @@
+import { errorMessage } from "../../pipeline/error-message.js";
+import type { ChildMessage } from "./messages.js";
+
+export type Handler<Input, Output> = (input: Input) => Promise<Output>;
+
+/** The whole of a model's process: load, tell the parent, then answer its requests until it goes. */
+export async function answerRequests<Input, Output>(load: () => Promise<Handler<Input, Output>>): Promise<void> {
+  // Ctrl-C and service managers signal every process, but a draining server still needs its models.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+  process.on("disconnect", () => process.exit());
+
+  await report(async () => {
+    const handle = await load();
+    process.on("message", (input) => void report(() => handle(input as Input)));
+  });
+}
+
+async function report<Output>(work: () => Promise<Output>): Promise<void> {
+  const message: ChildMessage<Output> = await work().then(
+    (output) => ({ output }),
+    (error: unknown) => ({ error: errorMessage(error) }),
+  );
+  // Without a callback, sending to a parent that has just died would throw.
+  process.send?.(message, () => {});
+}

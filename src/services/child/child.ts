@@ -1,0 +1,54 @@
+import { fork, type ChildProcess, type Serializable } from "node:child_process";
+import type { ChildMessage } from "./messages.js";
+
+/** A model's entry is always the built file, also when the parent runs from src/. */
+export function builtEntry(pathInServices: string): URL {
+  return new URL(`../../../dist/services/${pathInServices}`, import.meta.url);
+}
+
+/** One life of a process that runs `answerRequests`. It keeps the parent alive only while a reply is awaited. */
+export class Child {
+  alive = true;
+  readonly #process: ChildProcess;
+  #settle: ((message: ChildMessage<unknown>) => void) | undefined;
+
+  constructor(entry: URL, args: readonly string[]) {
+    this.#process = fork(entry, args, {
+      // The parent's flags (--inspect, --eval, a loader) are not meant for this process.
+      execArgv: [],
+      env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    this.#process.on("message", (message) => this.#settle?.(message as ChildMessage<unknown>));
+    this.#process.on("error", (error) => this.kill(`its process failed (${error.message})`));
+    this.#process.on("exit", (code, signal) => this.kill(`its process ended (${signal ?? `exit code ${code}`})`));
+  }
+
+  send(input: Serializable): void {
+    this.#process.send(input);
+  }
+
+  /** The next message. A process that stays silent for too long is killed. */
+  reply<Output>(timeoutSecs: number): Promise<Output> {
+    this.#process.ref();
+    this.#process.channel?.ref();
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => this.kill(`its process was silent for ${timeoutSecs} s`), timeoutSecs * 1000);
+      this.#settle = (message) => {
+        clearTimeout(timer);
+        this.#settle = undefined;
+        this.#process.unref();
+        this.#process.channel?.unref();
+        if ("error" in message) reject(new Error(message.error));
+        else resolve(message.output as Output);
+      };
+    });
+  }
+
+  kill(reason: string): void {
+    this.alive = false;
+    this.#process.kill("SIGKILL");
+    this.#settle?.({ error: reason });
+  }
+}

@@ -1,0 +1,25 @@
+import { builtEntry } from "../child/child.js";
+import { ModelProcess } from "../child/model-process.js";
+import { downloadModel, type HubModel } from "./download.js";
+import { requirePackages, type LocalPackage } from "./packages.js";
+
+interface LocalModel {
+  name: string;
+  /** A file in workers/. Its arguments are the model's folder, then the model's files. */
+  worker: string;
+  packages: readonly LocalPackage[];
+  model: HubModel;
+}
+
+export function localModel<Input extends object, Output>(options: LocalModel): ModelProcess<Input, Output> {
+  return new ModelProcess({
+    name: options.name,
+    entry: builtEntry(`local/workers/${options.worker}.js`),
+    hungSecs: 120,
+    async setUp(prepareOptions) {
+      requirePackages(options.packages);
+      return [await downloadModel(options.model, prepareOptions), ...options.model.files];
+    },
+    cure: ([folder]) => `If its files are damaged, delete ${folder} to download them again.`,
+  });
+}

@@ -1,0 +1,27 @@
+import { SetupError } from "../../pipeline/setup-error.js";
+import { isInstalled } from "../child/installed.js";
+
+/** The optional peers. Transformers pins this exact onnxruntime-node, so the two share one copy. */
+const VERSIONS = {
+  "@echogarden/espeak-ng-emscripten": "0.3",
+  "@huggingface/transformers": "4.3",
+  "onnxruntime-node": "1.30.0",
+};
+
+export type LocalPackage = keyof typeof VERSIONS;
+
+/** None of them needs its install script, and onnxruntime-node's would download CUDA libraries. */
+export const INSTALL_LOCAL_COMMAND = `npm install --ignore-scripts ${Object.entries(VERSIONS)
+  .map(([name, version]) => `${name}@${version}`)
+  .join(" ")}`;
+
+export function missingLocalPackages(): string[] {
+  return Object.keys(VERSIONS).filter((name) => !isInstalled(name));
+}
+
+export function requirePackages(names: readonly LocalPackage[]): void {
+  const missing = names.filter((name) => !isInstalled(name));
+  if (missing.length) {
+    throw new SetupError(`The local models need ${missing.join(" and ")}. Run: ${INSTALL_LOCAL_COMMAND}`);
+  }
+}
