@@ -1,0 +1,4 @@
+export type { OpenAiOptions } from "./connection.js";
+export { openaiLlm } from "./llm.js";
+export { openaiStt } from "./stt.js";
+export { openaiTts, type OpenAiTtsOptions } from "./tts.js";

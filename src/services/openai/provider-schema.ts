@@ -1,0 +1,47 @@
+import type { JsonSchema } from "../../pipeline/conversation.js";
+
+/** The tool picker's hints, and a dialect marker that tells a model nothing. */
+const DROPPED = new Set(["ask", "past", "from", "$schema"]);
+
+/** Keywords whose value maps the user's own names to schemas. */
+const SCHEMA_MAPS = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
+
+/** Keywords whose value is a schema or a list of them. Any other value, such as a default, is data. */
+const SUBSCHEMAS = new Set([
+  "items",
+  "prefixItems",
+  "additionalItems",
+  "unevaluatedItems",
+  "contains",
+  "additionalProperties",
+  "unevaluatedProperties",
+  "propertyNames",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "not",
+  "if",
+  "then",
+  "else",
+]);
+
+/** A copy with our own keywords left out. A property that is named `from` stays. */
+export function providerSchema(schema: JsonSchema): JsonSchema {
+  const kept = Object.entries(schema).filter(([keyword]) => !DROPPED.has(keyword));
+  return Object.fromEntries(kept.map(([keyword, value]) => [keyword, cleanKeyword(keyword, value)]));
+}
+
+function cleanKeyword(keyword: string, value: unknown): unknown {
+  if (SUBSCHEMAS.has(keyword)) return clean(value);
+  if (!SCHEMA_MAPS.has(keyword) || !isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, schema]) => [name, clean(schema)]));
+}
+
+function clean(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(clean);
+  return isObject(value) ? providerSchema(value) : value;
+}
+
+function isObject(value: unknown): value is JsonSchema {
+  return typeof value === "object" && value !== null;
+}

@@ -1,0 +1,31 @@
+import { afterEach } from "@jest/globals";
+import type { LlmRequest, ToolSpec } from "../../src/pipeline/conversation.js";
+import { type MockOpenAI, type MockOpenAIOptions, startMockOpenAI } from "../support/mock-openai.js";
+
+const mocks: MockOpenAI[] = [];
+afterEach(async () => {
+  await Promise.all(mocks.splice(0).map((mock) => mock.close()));
+});
+
+export async function mockServer(options?: MockOpenAIOptions) {
+  const mock = await startMockOpenAI(options);
+  mocks.push(mock);
+  return mock;
+}
+
+export function spec(name: string, fields: Partial<ToolSpec> = {}): ToolSpec {
+  return { name, description: "Looks up.", parameters: { type: "object" }, examples: [], issued: [], ...fields };
+}
+
+export function ask(fields: Partial<LlmRequest> = {}): LlmRequest {
+  const tools = [spec("find"), spec("opening_hours")];
+  return { messages: [{ role: "user", content: "Hello" }], tools, toolChoice: "auto", now: new Date(0), ...fields };
+}
+
+export const live = () => ({ signal: new AbortController().signal });
+
+export async function collect<T>(items: AsyncIterable<T>) {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
