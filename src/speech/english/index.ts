@@ -1,0 +1,18 @@
+import type { Language } from "../language.js";
+import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
+import { phrases } from "./phrases.js";
+import { splitSentences } from "./sentences.js";
+import { toSpoken } from "./spoken.js";
+import { classifyRemark, soundsUnfinished } from "./turns.js";
+
+export const english: Language = {
+  phrases,
+  toSpoken,
+  splitSentences,
+  classifyConsent,
+  questionAfterYes,
+  isPlainlyUnclear,
+  classifyRemark,
+  soundsUnfinished,
+  isQuestion: (text) => /\?["'”’)\s]*$/u.test(text),
+};

@@ -1,0 +1,57 @@
+/** Every sentence that the runtime says by itself. Lists rotate, so give each at least two lines. */
+export interface Phrases {
+  /** Covers a wait on speech recognition, the model or synthesis. */
+  neutral: readonly string[];
+  /** Covers a tool that has no `filler` of its own. */
+  working: readonly string[];
+  /** Covers each further stretch of the same wait. */
+  stillWorking: readonly string[];
+  /** Answers "hello?" while a reply is on its way. */
+  reassurance: readonly string[];
+  /** The defaults of a tool's `errors`. */
+  timeout: string;
+  failure: string;
+  unknown: string;
+  /** Speech recognition failed. */
+  notCaught: string;
+  /** The model failed twice, or gave nothing to say. */
+  modelFailed: string;
+  /** The model went on calling tools past `maxToolSteps`. */
+  stuck: string;
+  /** Synthesis failed, so something was left unsaid. */
+  speechFailed: string;
+  /** The second asking, after a read-back that was heard. */
+  askAgain: string;
+  /** A write gave no clear outcome, and is being reconciled. */
+  checking: string;
+  /** A write is done, and its own words for that are missing or were not heard. */
+  done: string;
+  notDone: string;
+  /** The journal could not be written, so the write did not run. */
+  notRecorded: string;
+  /** A write was proposed while an earlier one is running or unknown. */
+  stillUnsure: string;
+  idle: string;
+  idleGoodbye: string;
+  timeUp: string;
+  goodbye: string;
+  transferring: string;
+  transferFailed: string;
+}
+
+/** All that the runtime knows of one language. */
+export interface Language {
+  phrases: Phrases;
+  toSpoken(text: string): string;
+  splitSentences(text: string): string[];
+  classifyConsent(text: string): "yes" | "no" | "unclear";
+  /** The question in "yes, what's the address?". */
+  questionAfterYes(text: string): string | undefined;
+  /** True for an answer to a read-back that holds nothing for the model, such as "um". It gets a second asking. */
+  isPlainlyUnclear(text: string): boolean;
+  classifyRemark(text: string): "backchannel" | "check-in" | "turn";
+  /** True if more words are likely to come, so that the end of the turn waits longer. */
+  soundsUnfinished(text: string): boolean;
+  /** Whether a sentence of the bot's asks something. */
+  isQuestion(text: string): boolean;
+}

@@ -1,0 +1,28 @@
+export type Leaf = string | number | boolean;
+
+/** Every plain value in some JSON, at any depth, with the name of the field that holds it or its list. */
+export function* leaves(value: unknown, name = ""): Generator<[name: string, value: Leaf]> {
+  if (Array.isArray(value)) for (const item of value) yield* leaves(item, name);
+  else if (typeof value === "object" && value !== null) {
+    for (const [key, item] of Object.entries(value)) yield* leaves(item, key);
+  } else if (value !== null && value !== undefined) yield [name, value as Leaf];
+}
+
+/** The whole value of each field with one of these names, at any depth. */
+export function* fieldsNamed(value: unknown, names: readonly string[]): Generator<[name: string, value: unknown]> {
+  if (typeof value !== "object" || value === null) return;
+  for (const [key, item] of Object.entries(value)) {
+    if (names.includes(key)) yield [key, item];
+    else yield* fieldsNamed(item, names);
+  }
+}
+
+/** JSON with sorted keys, so that equal arguments give equal text. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) => {
+    if (typeof item === "bigint") return String(item);
+    if (item instanceof Set || item instanceof Map) return [...item];
+    if (typeof item !== "object" || item === null || Array.isArray(item)) return item;
+    return Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}

@@ -1,0 +1,59 @@
+import type { ToolOutcome } from "../../pipeline/conversation.js";
+
+export type WriteState = "running" | "unknown" | "done" | "refused" | "not-done";
+
+/** What it takes to reconcile a write, or run its `onDone`, in another process. */
+export interface WriteRequest {
+  args: Record<string, unknown>;
+  /** The validated arguments were not plain JSON, so `args` is the model's input and must be validated again. */
+  unparsed?: true;
+  idempotencyKey: string;
+  call: { id: string; from?: string; to?: string; params: Record<string, unknown> };
+}
+
+/** One write. Times are whole milliseconds since 1970. */
+export interface JournalEntry {
+  /** A hash, so it holds nothing personal. */
+  key: string;
+  bot: string;
+  tool: string;
+  state: WriteState;
+  /** Dropped once the write has settled and its `onDone` has run. */
+  request: WriteRequest | null;
+  outcome: ToolOutcome | null;
+  /** Goes up by one with each update. */
+  version: number;
+  /** Until then some process is working on it. */
+  leaseUntil: number;
+  /** When any replica should next look at it. Null when nothing is left to do. */
+  dueAt: number | null;
+  createdAt: number;
+  updatedAt: number;
+}
+
+/**
+ * A compare-and-swap store of writes. It holds no policy. A change is durable when its promise resolves, and a store
+ * that is full, locked or down rejects. Every method opens the store if need be.
+ */
+export interface Journal {
+  /** Shown at start-up. It holds no password. */
+  readonly name: string;
+  /** Creates or migrates the schema. */
+  open(): Promise<void>;
+  /** False if the key is taken. */
+  insert(entry: JournalEntry): Promise<boolean>;
+  /** Replaces the entry if its stored version is `entry.version - 1`, and tells whether it did. */
+  update(entry: JournalEntry): Promise<boolean>;
+  get(key: string): Promise<JournalEntry | undefined>;
+  /** Entries with `dueAt` at or before `now`, longest due first. Of one bot, if given. */
+  due(now: number, limit: number, bot?: string): Promise<JournalEntry[]>;
+  /** Entries in any of these states, oldest first. */
+  list(states: readonly WriteState[]): Promise<JournalEntry[]>;
+  /** Deletes entries with no `dueAt` that were last updated before then, and counts them. */
+  prune(before: number): Promise<number>;
+  close(): Promise<void>;
+}
+
+export function isOpen(state: WriteState): boolean {
+  return state === "running" || state === "unknown";
+}
