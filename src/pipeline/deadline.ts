@@ -82,3 +82,17 @@ export function readStream<T>(
     }
   });
 }
+
+/** Resolves after `ms`, or sooner if the signal aborts. */
+export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = (): void => {
+      timer.cancel();
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = clock.after(ms, wake);
+    signal?.addEventListener("abort", wake);
+  });
+}

@@ -33,6 +33,6 @@ function keysOf(name: string, value: unknown): string[] {
 /** The fields of `silent` that are never spoken: those listed in some `issued`, and those named like an id. */
 export function silentIds(silent: unknown, issued: readonly string[]): [name: string, id: string][] {
   return [...leaves(silent)]
-    .filter(([name]) => issued.includes(name) || /(_id|Id)s?$|^id$/.test(name))
+    .filter(([name]) => issued.includes(name) || /(_id|Id)$/.test(name))
     .map(([name, value]) => [name, String(value)]);
 }

@@ -20,7 +20,7 @@ export function readParameters(tool: string, given: unknown, lists: Record<strin
   let schema: z.ZodType;
   let json: JsonSchema;
   try {
-    schema = isZod ? (parameters as z.ZodType) : z.fromJSONSchema(parameters);
+    schema = isZod ? (parameters as z.ZodType) : z.fromJSONSchema(parameters as JsonSchema);
     json = { ...(isZod ? z.toJSONSchema(schema, { io: "input" }) : parameters) };
   } catch (error) {
     throw wrong(`\`parameters\` must hold only what JSON can, such as z.iso.date() for a date: ${errorMessage(error)}`);

@@ -18,19 +18,21 @@ export interface Reply extends ReplyOptions {
 
 /** The caller hears `say` at once, with no second model request. */
 export function reply(say: string, options: ReplyOptions = {}): Reply {
-  if (typeof say !== "string") throw new TypeError(`reply() takes the sentence to say, but was given ${typeof say}`);
+  if (typeof say !== "string") throw new TypeError(`A result needs the sentence to say, but was given ${typeof say}`);
   return Object.assign({ say, silent: options.silent, runLlm: options.runLlm }, { [REPLY]: true });
 }
 
 /** Throw it when there is nothing to find. The caller hears the sentence. */
-export function notFound(sentence: string): Error {
-  return Object.assign(new Error(sentence), { [DECLINED]: "not_found" });
+export function notFound(sentence: string, options: ReplyOptions = {}): Error {
+  return Object.assign(new Error(sentence), { [DECLINED]: ["not_found", reply(sentence, options)] });
 }
 
 /** Throw it when the request is turned down and nothing was changed. The caller hears the sentence. */
-export function refused(sentence: string): Error {
-  return Object.assign(new Error(sentence), { [DECLINED]: "refused" });
+export function refused(sentence: string, options: ReplyOptions = {}): Error {
+  return Object.assign(new Error(sentence), { [DECLINED]: ["refused", reply(sentence, options)] });
 }
+
+type Status = ToolOutcome["status"];
 
 /** An outcome, and whether the model must run for the caller to get an answer. */
 export interface Settlement {
@@ -38,30 +40,28 @@ export interface Settlement {
   runLlm: boolean;
 }
 
-export function spoken(status: ToolOutcome["status"], say: string): Settlement {
+export function spoken(status: Status, say: string): Settlement {
   return { outcome: { status, say }, runLlm: false };
 }
 
 /** The settlement for `notFound` or `refused`, and undefined for anything else. */
 export function declined(thrown: unknown): Settlement | undefined {
-  const status = (thrown as { [DECLINED]?: "not_found" | "refused" } | null | undefined)?.[DECLINED];
-  if (!status) return undefined;
-  const { message } = thrown as Error;
-  return message.trim() ? spoken(status, message) : { outcome: { status }, runLlm: true };
+  const given = (thrown as { [DECLINED]?: [Status, Reply] } | null | undefined)?.[DECLINED];
+  return given && replied(...given);
 }
 
 /** The settlement for what a tool returned. */
 export function returned(value: unknown): Settlement {
-  if (!isReply(value)) return declined(value) ?? { outcome: { status: "ok", result: compact(value) }, runLlm: true };
-  const outcome: ToolOutcome = { status: "ok" };
-  if (value.say.trim()) outcome.say = value.say;
-  if (value.silent) {
-    outcome.silent = compact(value.silent) as Record<string, unknown>;
-    outcome.note = "Ids in silent are for tool calls only. Never say them.";
-  }
-  return { outcome, runLlm: value.runLlm === true || outcome.say === undefined };
+  if (typeof value === "object" && value !== null && REPLY in value) return replied("ok", value as unknown as Reply);
+  return declined(value) ?? { outcome: { status: "ok", result: compact(value) }, runLlm: true };
 }
 
-function isReply(value: unknown): value is Reply {
-  return typeof value === "object" && value !== null && REPLY in value;
+function replied(status: Status, { say, silent, runLlm }: Reply): Settlement {
+  const outcome: ToolOutcome = { status };
+  if (say.trim()) outcome.say = say;
+  if (silent) {
+    outcome.silent = compact(silent) as Record<string, unknown>;
+    outcome.note = "Ids in silent are for tool calls only. Never say them.";
+  }
+  return { outcome, runLlm: runLlm === true || outcome.say === undefined };
 }

@@ -17,7 +17,7 @@ export const phrases: Phrases = {
   done: "That has gone through.",
   notDone: "That did not go through, so nothing has changed. Shall I try again?",
   notRecorded: "Sorry, I can't do that right now, and nothing has changed. Please try again in a few minutes.",
-  stillUnsure: "I'm not sure yet whether the last one went through, so I can't start another. Please give me a moment.",
+  stillUnsure: "I'm not sure yet whether the last one went through, so I can't start another. Please check back shortly.",
   idle: "Are you still there?",
   idleGoodbye: "I can't hear you, so I'll hang up now. Please call again any time.",
   timeUp: "Sorry, we are out of time on this call. Please call again if you need more.",

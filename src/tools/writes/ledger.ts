@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { ToolOutcome } from "../../pipeline/conversation.js";
+import type { Phrases } from "../../speech/language.js";
+import { identityOf, type WriteEvent } from "../call.js";
+import { canonical } from "../fields.js";
+import { isOpen, type JournalEntry, type WriteRequest, type WriteState } from "../journal/journal.js";
+import type { Settlement } from "../results.js";
+import type { Args, ToolDefinition } from "../tool.js";
+import type { Subject } from "./hooks.js";
+import { type Store, wallTime } from "./lease.js";
+import { Write, type WriteListener } from "./write.js";
+
+/** A write that a call made, as `onCallEnd` gets it. */
+export interface WriteRecord extends WriteEvent {
+  args: Args;
+  outcome: ToolOutcome | undefined;
+}
+
+interface Attempt {
+  tool: string;
+  key: string;
+  args: Args;
+  canonical: string;
+  state: WriteState;
+  settlement?: Settlement;
+  concluded?: Promise<void>;
+}
+
+interface LedgerOptions {
+  store: Store;
+  bot: string;
+  callId: string;
+  phrases: Phrases;
+  onWrite(event: WriteEvent): void;
+}
+
+/** The writes of one call. It decides whether a proposal is new, and what its key is. */
+export class Ledger {
+  readonly #attempts: Attempt[] = [];
+
+  constructor(private readonly options: LedgerOptions) {}
+
+  /** What answers a proposed write in place of a read-back, if it is not a new one. */
+  answerFor(tool: ToolDefinition, args: Args): Settlement | undefined {
+    if (this.#attempts.some((each) => each.tool === tool.name && isOpen(each.state))) {
+      return { outcome: { status: "not_run", say: this.options.phrases.stillUnsure }, runLlm: false };
+    }
+    const last = this.#attempts.findLast((each) => each.state !== "refused" && each.state !== "not-done");
+    const same = last?.tool === tool.name && last.canonical === canonical(args);
+    return same && !tool.repeatable ? last.settlement : undefined;
+  }
+
+  keyFor(tool: ToolDefinition, args: Args): string {
+    const text = canonical(args);
+    // A not-done attempt keeps its number, so that the backend can still match it if it does arrive.
+    const earlier = this.#attempts.filter(
+      (each) => each.tool === tool.name && each.canonical === text && each.state !== "not-done",
+    );
+    return digest([this.options.bot, this.options.callId, tool.name, text, earlier.length]);
+  }
+
+  /** Runs a write that the caller has agreed to. `input` is its arguments before validation. */
+  commit(subject: Subject, input: Args, listener: WriteListener): void {
+    const { store, bot, phrases } = this.options;
+    const { tool, args, context } = subject;
+    const key = digest([bot, tool.name, context.idempotencyKey]);
+    const attempt: Attempt = { tool: tool.name, key, args, canonical: canonical(args), state: "running" };
+    this.#attempts.push(attempt);
+    const plain = isDeepStrictEqual(JSON.parse(attempt.canonical), args);
+    const request: WriteRequest = {
+      ...(plain ? { args: JSON.parse(attempt.canonical) as Args } : { args: input, unparsed: true }),
+      idempotencyKey: context.idempotencyKey,
+      call: identityOf(context.call),
+    };
+    const now = wallTime(store);
+    const times = { leaseUntil: now, dueAt: now, createdAt: now, updatedAt: now };
+    const entry: JournalEntry = {
+      key,
+      bot,
+      tool: tool.name,
+      state: "running",
+      request,
+      outcome: null,
+      version: 0,
+      ...times,
+    };
+    const onState = (state: WriteState): void => {
+      attempt.state = state;
+      this.options.onWrite({ tool: tool.name, key, state });
+    };
+    const onOutcome = (settlement: Settlement): void => {
+      attempt.settlement = settlement;
+      listener.onOutcome(settlement);
+    };
+    attempt.concluded = new Write({ ...listener, store, subject, entry, phrases, onState, onOutcome }).concluded;
+  }
+
+  /** Every write of the call, once each has been done, refused or found unknown. */
+  async settled(): Promise<WriteRecord[]> {
+    for (const attempt of this.#attempts) await attempt.concluded;
+    return this.#attempts.map(({ tool, key, args, state, settlement }) => ({
+      tool,
+      key,
+      args,
+      state,
+      outcome: settlement?.outcome,
+    }));
+  }
+}
+
+function digest(parts: readonly unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+}

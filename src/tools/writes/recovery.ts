@@ -1,0 +1,85 @@
+import { sleep } from "../../pipeline/deadline.js";
+import { type Call, createCall, type WriteEvent } from "../call.js";
+import { isOpen, type JournalEntry, type WriteRequest } from "../journal/journal.js";
+import { PrivateValues } from "../private-values.js";
+import type { ToolDefinition } from "../tool.js";
+import { finishDone, nextLook, reconcile, type Subject } from "./hooks.js";
+import { askJournal, Lease, type Store, wallTime } from "./lease.js";
+
+const SWEEP_MS = 2000;
+const PRUNE_MS = 3_600_000;
+const BATCH = 20;
+
+export interface RecoveryOptions extends Omit<Store, "onError"> {
+  signal: AbortSignal;
+  /** Left out when each call has a bot of its own. */
+  bot: string | undefined;
+  retentionDays: number;
+  /** The bot that this call would get today. */
+  botFor(call: Call): Promise<{ name: string; tools: ReadonlyMap<string, ToolDefinition> }>;
+  onWrite(event: WriteEvent, call: Call): void;
+  onError(error: unknown, what: string, hidden?: PrivateValues): void;
+}
+
+/** Until the signal aborts: settles writes whose process has died or given up, and deletes old outcomes. */
+export async function recoverWrites(options: RecoveryOptions): Promise<void> {
+  const { clock, signal, bot, retentionDays } = options;
+  let pruneAt = clock.now();
+  let failing = false;
+  while (!signal.aborted) {
+    try {
+      const due = await askJournal(options, (journal) => journal.due(wallTime(options), BATCH, bot));
+      await Promise.all(due.map((entry) => recover(options, entry)));
+      if (clock.now() >= pruneAt) {
+        await askJournal(options, (journal) =>
+          journal.prune(Math.floor(wallTime(options) - retentionDays * 86_400_000)),
+        );
+        pruneAt = clock.now() + PRUNE_MS;
+      }
+      failing = false;
+    } catch (error) {
+      if (!failing && !signal.aborted) options.onError(error, "The journal");
+      failing = true;
+    }
+    await sleep(clock, SWEEP_MS, signal);
+  }
+}
+
+async function recover(options: RecoveryOptions, entry: JournalEntry): Promise<void> {
+  const { request, key, createdAt } = entry;
+  if (!request) return;
+  const hidden = new PrivateValues();
+  const store: Store = { ...options, onError: (error, what) => options.onError(error, what, hidden) };
+  const call = createCall({ from: undefined, to: undefined, ...request.call });
+  let subject: Subject | undefined;
+  try {
+    const bot = await options.botFor(call);
+    if (bot.name !== entry.bot) return;
+    const tool = bot.tools.get(entry.tool);
+    if (!tool) throw new Error("The bot no longer has this tool");
+    hidden.add(request.args, tool.pii);
+    subject = await subjectOf(tool, request, call);
+  } catch (error) {
+    store.onError(error, `The recovery of ${entry.tool}`);
+  }
+
+  const open = isOpen(entry.state);
+  const lease = await Lease.take(store, { ...entry, state: open ? "unknown" : entry.state });
+  if (!lease) return;
+  let outcome = entry.outcome ?? { status: "ok" };
+  if (open) {
+    const verdict = subject ? await reconcile(store, subject) : "unknown";
+    if (verdict === "unknown") await lease.release({ dueAt: nextLook(store, createdAt) });
+    else if (verdict === "not-done") await lease.release({ state: verdict, request: null, dueAt: null });
+    else await lease.save({ state: "done", outcome: (outcome = verdict.outcome) });
+    options.onWrite({ tool: entry.tool, key, state: typeof verdict === "string" ? verdict : "done" }, call);
+    if (typeof verdict === "string") return;
+  }
+  if (subject) await finishDone(store, subject, outcome, lease, createdAt);
+  else await lease.release({ dueAt: nextLook(store, createdAt) });
+}
+
+async function subjectOf(tool: ToolDefinition, request: WriteRequest, call: Call): Promise<Subject> {
+  const args = request.unparsed ? await tool.schema.parseAsync(request.args) : request.args;
+  return { tool, args, context: { call, idempotencyKey: request.idempotencyKey, progress() {} } };
+}

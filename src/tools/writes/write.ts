@@ -1,0 +1,144 @@
+import { type Deadline, sleep, withDeadline } from "../../pipeline/deadline.js";
+import type { Phrases } from "../../speech/language.js";
+import { isOpen, type JournalEntry, type WriteState } from "../journal/journal.js";
+import { declined, returned, type Settlement, spoken } from "../results.js";
+import { claim } from "./claim.js";
+import { finishDone, nextLook, reconcile, type Subject, WRITE_TIMEOUT_SECS } from "./hooks.js";
+import { Lease, type Store } from "./lease.js";
+
+/** The waits before each reconcile by this process. After the last, any replica takes over. */
+const RECHECK_SECS = [0, 2, 3, 5, 10, 20, 20];
+/** While `run` is still pending, "not done" is believed only after this long. */
+const GRACE_SECS = 5;
+
+export interface WriteListener {
+  onDeadline(deadline: Deadline): void;
+  /** There is no clear outcome, and `reconcile` is being asked. */
+  onChecking(): void;
+  /** What to tell the caller. It comes again only if an unknown or not-done write turns out otherwise. */
+  onOutcome(settlement: Settlement): void;
+}
+
+interface WriteOptions extends WriteListener {
+  store: Store;
+  subject: Subject;
+  entry: JournalEntry;
+  phrases: Phrases;
+  onState(state: WriteState): void;
+}
+
+/** One consented write, from its journal entry to its outcome. `run` is called at most once. */
+export class Write {
+  /** Resolves when the caller could be told something, and `onDone` has run if that was a success. */
+  readonly concluded: Promise<void>;
+  #conclude!: () => void;
+  #state: WriteState | undefined;
+  #lease: Lease | undefined;
+  #pending = false;
+  #toldUnknown = false;
+  readonly #running = new AbortController();
+  readonly #settled = new AbortController();
+
+  constructor(private readonly options: WriteOptions) {
+    this.concluded = new Promise((resolve) => (this.#conclude = resolve));
+    void this.#start();
+  }
+
+  async #start(): Promise<void> {
+    const { store, subject, entry, phrases } = this.options;
+    const claimed = await claim(store, subject, entry).catch((error: unknown) => store.onError(error, "The journal"));
+    if (!claimed) return this.#settle("not-done", spoken("failed", phrases.notRecorded));
+    if (claimed instanceof Lease) {
+      this.#lease = claimed;
+      if (await this.#run()) return;
+    } else if (claimed !== "unknown") {
+      return this.#settle("done", claimed);
+    }
+    if (!this.#settled.signal.aborted) await this.#findOut();
+  }
+
+  /** True if `run` gave a clear outcome in time. A late one still settles the write. */
+  async #run(): Promise<boolean> {
+    const { store, subject } = this.options;
+    const { tool, args, context } = subject;
+    const what = `Tool ${tool.name}`;
+    const work = async (deadline: Deadline): Promise<boolean> => {
+      this.options.onDeadline(deadline);
+      let settlement: Settlement | undefined;
+      try {
+        // Not the deadline's signal: a write cut off in the middle is the outcome least likely ever to be known.
+        settlement = returned(await tool.run?.(args, { ...context, signal: this.#running.signal }));
+      } catch (error) {
+        settlement = declined(error);
+        if (!settlement && !this.#running.signal.aborted) store.onError(error, what);
+      }
+      this.#pending = false;
+      if (settlement) void this.#settle(settlement.outcome.status === "ok" ? "done" : "refused", settlement);
+      return settlement !== undefined;
+    };
+    this.#pending = true;
+    this.#enter("running");
+    try {
+      return await withDeadline({ clock: store.clock, secs: tool.timeoutSecs ?? WRITE_TIMEOUT_SECS, what }, work);
+    } catch (error) {
+      store.onError(error, what);
+      return false;
+    }
+  }
+
+  async #findOut(): Promise<void> {
+    const { store, subject, entry, phrases } = this.options;
+    const { signal } = this.#settled;
+    this.#enter("unknown");
+    void this.#lease?.save({ state: "unknown" });
+    if (subject.tool.reconcile) this.options.onChecking();
+    let waited = 0;
+    for (const secs of RECHECK_SECS) {
+      if (secs > 0) await sleep(store.clock, secs * 1000, signal);
+      waited += secs;
+      const verdict = signal.aborted ? "unknown" : await reconcile(store, subject);
+      if (signal.aborted) return;
+      if (typeof verdict === "object") return this.#settle("done", verdict);
+      if (verdict === "unknown" || !this.#lease) this.#tellUnknown();
+      else if (!this.#pending || waited >= GRACE_SECS) {
+        this.#running.abort(new Error("The write was reconciled as not done"));
+        return this.#settle("not-done", spoken("failed", subject.tool.errors?.failure ?? phrases.notDone));
+      }
+    }
+    this.#running.abort(new Error("The write gave no outcome for a minute past its deadline"));
+    await this.#lease?.release({ dueAt: nextLook(store, entry.createdAt) });
+  }
+
+  #tellUnknown(): void {
+    if (this.#toldUnknown) return;
+    this.#toldUnknown = true;
+    const { subject, phrases } = this.options;
+    const { outcome } = spoken("unknown", subject.tool.errors?.unknown ?? phrases.unknown);
+    const note = "It may still happen. Do not call it done or failed, and do not try it again.";
+    this.options.onOutcome({ outcome: { ...outcome, note }, runLlm: false });
+    this.#conclude();
+  }
+
+  async #settle(state: WriteState, settlement: Settlement): Promise<void> {
+    const overturns = this.#state === "not-done" && state === "done";
+    if (this.#state && !isOpen(this.#state) && !overturns) return;
+    const { store, subject, entry } = this.options;
+    const { outcome } = settlement;
+    const lease = this.#lease;
+    const hooked = lease && state === "done" && subject.tool.onDone;
+    this.#state = state;
+    this.#settled.abort();
+    if (hooked) await lease.save({ state, outcome, request: entry.request, dueAt: entry.createdAt });
+    else await lease?.release({ state, outcome, request: null, dueAt: null });
+    if (this.#state !== state) return;
+    this.options.onState(state);
+    this.options.onOutcome(settlement);
+    if (hooked) await finishDone(store, subject, outcome, lease, entry.createdAt);
+    this.#conclude();
+  }
+
+  #enter(state: WriteState): void {
+    this.#state = state;
+    this.options.onState(state);
+  }
+}
