@@ -1,0 +1,3 @@
+export { toolPicker } from "./picker/index.js";
+export { localStt } from "./stt.js";
+export { localTts } from "./tts.js";

@@ -1,0 +1,26 @@
+import { loadResampler, resample } from "../../../audio/resampler.js";
+import type { Clip } from "../../../audio/wav.js";
+import { answerRequests } from "../../child/answer-requests.js";
+import { sessionOptions } from "./session-options.js";
+
+const RATE = 16_000;
+/** Without 0.2 s of silence at each end, Moonshine returns nothing or repeats itself. */
+const PADDING = 0.2 * RATE;
+
+await answerRequests<Clip, string>(async () => {
+  const { pipeline } = await import("@huggingface/transformers");
+  await loadResampler();
+  const recognise = await pipeline("automatic-speech-recognition", process.argv[2], {
+    dtype: "q8",
+    local_files_only: true,
+    session_options: sessionOptions(4),
+  });
+  return async ({ samples, sampleRate }) => {
+    const speech = resample(samples, sampleRate, RATE);
+    const audio = new Float32Array(speech.length + 2 * PADDING);
+    speech.forEach((sample, index) => (audio[PADDING + index] = sample / 32768));
+    // The default limit is 0 tokens for a clip under a second.
+    const { text } = await recognise(audio, { max_new_tokens: Math.ceil(8 + (8 * speech.length) / RATE) });
+    return text.trim();
+  };
+});
