@@ -1,0 +1,50 @@
+import type { Pool, PoolClient } from "pg";
+import { SetupError } from "../../pipeline/setup-error.js";
+import { migrationsAfter } from "./sql-journal.js";
+
+/** "HOLD". Replicas that start together take turns on this advisory lock. */
+const MIGRATION_LOCK = 0x484f4c44;
+
+/** The schema version is the number of these that have run. Add to the end, and never edit one. */
+const MIGRATIONS = [
+  `CREATE TABLE holdline_schema (version integer NOT NULL);
+   INSERT INTO holdline_schema VALUES (0);
+   CREATE TABLE holdline_writes (
+     key text COLLATE "C" PRIMARY KEY, version integer NOT NULL, bot text NOT NULL, tool text NOT NULL,
+     state text NOT NULL, request text, outcome text,
+     lease_until bigint NOT NULL, due_at bigint, created_at bigint NOT NULL, updated_at bigint NOT NULL
+   );
+   CREATE INDEX holdline_writes_due ON holdline_writes (due_at, updated_at);
+   CREATE INDEX holdline_writes_state ON holdline_writes (state, created_at);`,
+];
+
+export async function migrate(pool: Pool, name: string): Promise<void> {
+  const client = await pool.connect();
+  try {
+    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+    const pending = migrationsAfter(await storedVersion(client, name), MIGRATIONS, name);
+    if (pending.length) {
+      await client.query(`${pending.join("\n")} UPDATE holdline_schema SET version = ${MIGRATIONS.length}`);
+    }
+    await client.query("COMMIT");
+  } catch (error) {
+    // Dropping the connection rolls back, with no wait on a server that may be gone.
+    client.release(true);
+    throw error;
+  }
+  client.release();
+}
+
+async function storedVersion(client: PoolClient, name: string): Promise<number> {
+  const tables = await client.query(
+    "SELECT 1 FROM pg_class WHERE relname IN ('holdline_schema', 'holdline_writes') AND pg_table_is_visible(oid)",
+  );
+  if (tables.rows.length === 0) return 0;
+  if (tables.rows.length === 2) {
+    const version = (await client.query<{ version?: unknown }>("SELECT * FROM holdline_schema")).rows[0]?.version;
+    if (typeof version === "number" && version > 0) return version;
+  }
+  throw new SetupError(
+    `${name} has a table named holdline_writes or holdline_schema that is not a Holdline journal. Choose another database.`,
+  );
+}

@@ -1,0 +1,105 @@
+import { execFile, execFileSync, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { describe } from "@jest/globals";
+import pg from "pg";
+
+const VERSIONS = "/usr/lib/postgresql";
+const BIN = (existsSync(VERSIONS) ? readdirSync(VERSIONS) : [])
+  .sort((a, b) => Number(b) - Number(a))
+  .map((version) => join(VERSIONS, version, "bin"))
+  .find((folder) => existsSync(join(folder, "initdb")));
+const MISSING = "PostgreSQL is not installed (apt-get install postgresql)";
+
+/** `describe` for tests that need PostgreSQL. Without it they say that they were skipped, or fail when CI is set. */
+export function describePostgres(title: string, body: () => void) {
+  if (BIN || process.env.CI) return describe(title, body);
+  process.stderr.write(`Skipped "${title}": ${MISSING}.\n`);
+  describe.skip(title, body);
+}
+
+export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
+
+/** A server of its own, in a temporary folder, on a free loopback port. */
+export async function startPostgres() {
+  if (!BIN) throw new Error(MISSING);
+  const folder = mkdtempSync(join(tmpdir(), "holdline-postgres-"));
+  // PostgreSQL refuses to run as root.
+  const id = (flag: string) => Number(execFileSync("id", [flag, "postgres"]));
+  const user = process.getuid?.() === 0 ? { uid: id("-u"), gid: id("-g") } : undefined;
+  if (user) chownSync(folder, user.uid, user.gid);
+  const as = { ...user, cwd: folder, env: { ...process.env, LC_ALL: "C" } };
+  await promisify(execFile)(
+    join(BIN, "initdb"),
+    ["-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N"],
+    as,
+  );
+
+  const port = await freePort();
+  const urlOf = (database: string) => `postgres://postgres@127.0.0.1:${port}/${database}`;
+  let server: ChildProcess | undefined;
+  let databases = 0;
+
+  async function up() {
+    const args = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", ""];
+    const child = spawn(join(BIN!, "postgres"), args, { ...as, stdio: ["ignore", "ignore", "pipe"] });
+    server = child;
+    let log = "";
+    await new Promise<void>((resolve, reject) => {
+      child.stderr.on("data", (chunk) => (log += chunk).includes("ready to accept connections") && resolve());
+      child.on("error", reject).on("exit", () => reject(new Error(`PostgreSQL did not start:\n${log}`)));
+    });
+  }
+
+  /** SIGINT is a fast shutdown. SIGQUIT is a crash, with recovery at the next start. */
+  async function down(signal: "SIGINT" | "SIGQUIT" = "SIGINT") {
+    if (server?.kill(signal)) await once(server, "exit");
+    server = undefined;
+  }
+
+  await up();
+  return {
+    url: urlOf("postgres"),
+    up,
+    down,
+    async restart() {
+      await down();
+      await up();
+    },
+    /** The URL of a new, empty database. */
+    async createDatabase(options = "") {
+      const name = `test_${++databases}`;
+      await runSql(urlOf("postgres"), `CREATE DATABASE ${name} ${options}`);
+      return urlOf(name);
+    },
+    /** Stops the server and removes its files. */
+    async stop() {
+      await down("SIGQUIT");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export async function runSql(url: string, sql: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(sql)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
