@@ -1,0 +1,115 @@
+export interface SpeechPart {
+  /** The cleaned text, for transcripts and the history. */
+  written: string;
+  /** Its spoken form, for TTS. */
+  spoken: string;
+}
+
+export interface SpeechRules {
+  splitSentences(text: string): string[];
+  toSpoken(text: string): string;
+}
+
+/** In spoken characters. A longer part keeps a local voice silent for too long while it is synthesised. */
+const MAX_PART = 100;
+/** A shorter clause is over before the next part has been synthesised. */
+const MIN_CLAUSE = 12;
+/** In written characters: text that has no good place to cut is cut here. */
+const MAX_HELD = 200;
+const CLAUSE_END = /[,;:—–，；、]["'”’)]?$/;
+/** Marks that end a word with no space after them. */
+const ENDS_WORD = /[。！？，；、]/;
+const CONTENT = /[\p{L}\p{N}]/u;
+
+/** Cuts clean text into parts, a character at a time. */
+export class PartCutter {
+  private held = "";
+  private isFirst = true;
+  private parts: SpeechPart[] = [];
+
+  constructor(private readonly rules: SpeechRules) {}
+
+  push(text: string): SpeechPart[] {
+    for (const character of text) this.add(character);
+    return this.parts.splice(0);
+  }
+
+  private add(character: string): void {
+    const isBetweenWords = this.held === "" || this.held.endsWith(" ");
+    if (/\s/.test(character)) {
+      if (!isBetweenWords) this.endWord();
+      if (character === "\n") this.release(this.held.length);
+      else if (this.held !== "" && !this.held.endsWith(" ")) this.held += " ";
+      return;
+    }
+    this.held += character;
+    if (isBetweenWords && /\p{P} \S+$/u.test(this.held)) this.releaseSentences("");
+    if (ENDS_WORD.test(character)) this.endWord();
+    if (this.held.length >= MAX_HELD) this.release(this.held.lastIndexOf(" ") + 1 || this.held.length);
+  }
+
+  private endWord(): void {
+    this.shorten();
+    // A sentence that ends here even before a lower-case word need not wait for that word.
+    if (/\p{P}(?: \S+)?$/u.test(this.held)) this.releaseSentences(" x");
+    if (this.isFirst) this.releaseFirstClause();
+  }
+
+  private releaseSentences(nextWord: string): void {
+    for (const sentence of this.rules.splitSentences(this.held + nextWord).slice(0, -1)) {
+      const start = this.held.indexOf(sentence);
+      if (start >= 0) this.release(start + sentence.length);
+    }
+  }
+
+  private releaseFirstClause(): void {
+    const { held } = this;
+    const isClause = (end: number): boolean => end >= MIN_CLAUSE && CLAUSE_END.test(held.slice(0, end));
+    const lastGap = held.lastIndexOf(" ");
+    if (isClause(lastGap) && this.isSafeCut(lastGap)) this.release(lastGap);
+    // After a number or a colon, the next word decides: "March 4, 2027", "code: 4821".
+    else if (isClause(held.length) && !/(?:\d\S{0,3}|:)$/.test(held)) this.release(held.length);
+  }
+
+  /** Cuts at the last clause that fits, or else between words. */
+  private shorten(): void {
+    while (this.spokenLength(this.held.length) > MAX_PART) {
+      const gaps = [...this.held.matchAll(/ /g)].map((gap) => gap.index).reverse();
+      const clauses = gaps.filter((gap) => gap >= MIN_CLAUSE && CLAUSE_END.test(this.held.slice(0, gap)));
+      // The last two gaps come last, so that the sentence's end is not left as a lone word.
+      const choices = [...clauses, ...gaps.slice(2), ...gaps.slice(0, 2)];
+      const cut = choices.find((gap) => this.spokenLength(gap) <= MAX_PART && this.isSafeCut(gap));
+      if (cut === undefined) return;
+      this.release(cut);
+    }
+  }
+
+  private spokenLength(end: number): number {
+    return this.rules.toSpoken(this.held.slice(0, end)).length;
+  }
+
+  /** Whether the two sides say apart what they say together, as "$5" and "million" do not. */
+  private isSafeCut(at: number): boolean {
+    const say = (text: string): string => this.rules.toSpoken(text).replace(/[\s\p{P}]/gu, "");
+    return say(this.held.slice(0, at)) + say(this.held.slice(at)) === say(this.held);
+  }
+
+  private release(end: number): void {
+    const written = tidy(this.held.slice(0, end));
+    this.held = this.held.slice(end).trimStart();
+    const spoken = CONTENT.test(written) ? this.rules.toSpoken(written) : "";
+    if (!CONTENT.test(spoken)) return;
+    this.parts.push({ written, spoken });
+    this.isFirst = false;
+  }
+}
+
+/** Clears up the punctuation that removed text leaves behind. */
+function tidy(text: string): string {
+  return text
+    .replace(/\([\s,#]*\)|""|''|“”/g, "")
+    .replace(/[\s,:#]+([,.)])(?!\d)/g, "$1")
+    .replace(/^(?:[\s,;:!?)]|\.(?!\d))+/, "")
+    .replace(/ +/g, " ")
+    .trim();
+}
