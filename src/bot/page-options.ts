@@ -6,6 +6,14 @@ export interface PageControl {
   set(choice: string): void | Promise<void>;
 }
 
+/** A list on the page that is kept up to date, such as an outbox of text messages. */
+export interface PagePanel {
+  title: string;
+  /** Shown while there are no items. */
+  empty?: string;
+  items(): string[] | Promise<string[]>;
+}
+
 /** What the built-in page shows besides the call. */
 export interface PageOptions {
   title?: string;
@@ -14,4 +22,6 @@ export interface PageOptions {
   suggestions?: readonly string[];
   /** Anyone who can open the page can change these. */
   controls?: readonly PageControl[];
+  /** Anyone who can open the page can read these. */
+  panels?: readonly PagePanel[];
 }

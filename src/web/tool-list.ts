@@ -1,0 +1,112 @@
+import type { LLMFunctionCallInProgressData, LLMFunctionCallStoppedData } from "@pipecat-ai/client-js";
+import type { ToolOutcome } from "../pipeline/conversation.js";
+import { badge, byId, definitions, element, type Tone } from "./dom.js";
+
+type State = ToolOutcome["status"] | "starting" | "ended";
+
+const STATES: Record<State, [string, Tone]> = {
+  starting: ["Starting", "busy"],
+  running: ["Running", "busy"],
+  ok: ["Done", "good"],
+  not_found: ["Not found", "warn"],
+  refused: ["Refused", "warn"],
+  timeout: ["Timed out", "bad"],
+  failed: ["Failed", "bad"],
+  invalid: ["Invalid", "bad"],
+  cancelled: ["Cancelled", "plain"],
+  awaiting_consent: ["Proposed", "plain"],
+  not_run: ["Not run", "plain"],
+  unknown: ["Unknown", "warn"],
+  ended: ["Call ended", "plain"],
+};
+
+class ToolEntry {
+  readonly name: string;
+  readonly root = element("li", "entry");
+  readonly #state = element("span", "");
+  readonly #time = element("span", "time");
+  readonly #arguments = element("dl", "arguments");
+  readonly #outcome = element("div", "outcome");
+  #ticker: number | undefined;
+
+  constructor(name: string) {
+    this.name = name;
+    this.root.dataset.tool = name;
+    const head = element("div", "entry-head", element("code", "", name), this.#time, this.#state);
+    this.root.append(head, this.#arguments, this.#outcome);
+    this.#show("starting");
+    byId("tools").prepend(this.root);
+  }
+
+  run(args: Record<string, unknown>): void {
+    const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value, null, 1));
+    this.#arguments.replaceChildren(...definitions(Object.entries(args).map(([key, value]) => [key, asText(value)])));
+    this.#show("running");
+    const startedAt = performance.now();
+    const tick = (): void => void (this.#time.textContent = `${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    tick();
+    this.#ticker = window.setInterval(tick, 100);
+  }
+
+  stop(state: State, { say, error, silent, result }: Partial<ToolOutcome> = {}): void {
+    this.#show(state);
+    const line = say ?? error;
+    this.#outcome.replaceChildren(...(line ? [element("p", "", line)] : []));
+    if (silent === undefined && result === undefined) return;
+    const data = element("pre", "", JSON.stringify(silent ?? result, null, 2));
+    this.#outcome.append(element("details", "", element("summary", "", "For the model only"), data));
+  }
+
+  end(): void {
+    if (this.root.dataset.state === "running") this.#show("ended");
+  }
+
+  #show(state: State): void {
+    clearInterval(this.#ticker);
+    this.root.dataset.state = state;
+    this.#state.replaceChildren(badge(STATES[state] ?? [state, "plain"]));
+  }
+}
+
+/** One call's tool calls, the newest first. */
+export class ToolList {
+  readonly #byId = new Map<string, ToolEntry>();
+  /** Named by the model, and so far without an id. */
+  readonly #named: ToolEntry[] = [];
+
+  constructor() {
+    byId("tools").replaceChildren();
+  }
+
+  named(name = "tool"): void {
+    this.#named.push(new ToolEntry(name));
+  }
+
+  running(call: LLMFunctionCallInProgressData): void {
+    this.#entry(call).run(call.arguments ?? {});
+  }
+
+  stopped(call: LLMFunctionCallStoppedData): void {
+    const outcome = (call.result ?? {}) as Partial<ToolOutcome>;
+    this.#entry(call).stop(outcome.status ?? (call.cancelled ? "cancelled" : "ok"), outcome);
+  }
+
+  /** A tool that was named just before an interruption never gets an id. */
+  dropUnstarted(): void {
+    for (const entry of this.#named.splice(0)) entry.root.remove();
+  }
+
+  end(): void {
+    this.dropUnstarted();
+    for (const entry of this.#byId.values()) entry.end();
+  }
+
+  #entry({ tool_call_id: id, function_name: name = "tool" }: LLMFunctionCallInProgressData): ToolEntry {
+    const known = this.#byId.get(id);
+    if (known) return known;
+    const at = this.#named.findIndex((entry) => entry.name === name);
+    const entry = (at >= 0 && this.#named.splice(at, 1)[0]) || new ToolEntry(name);
+    this.#byId.set(id, entry);
+    return entry;
+  }
+}
