@@ -19,9 +19,10 @@ const MISSING = "PostgreSQL is not installed (apt-get install postgresql)";
 
 /** `describe` for tests that need PostgreSQL. Without it they say that they were skipped, or fail when CI is set. */
 export function describePostgres(title: string, body: () => void) {
-  if (BIN || process.env.CI) return describe(title, body);
-  process.stderr.write(`Skipped "${title}": ${MISSING}.\n`);
-  describe.skip(title, body);
+  const skipped = !BIN && !process.env.CI;
+  if (skipped) process.stderr.write(`Skipped "${title}": ${MISSING}.\n`);
+  const suite = skipped ? describe.skip : describe;
+  suite(title, body);
 }
 
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
