@@ -1,4 +1,6 @@
 import { fork, type ChildProcess, type Serializable } from "node:child_process";
+// Not the globals: a test's fake timers must not run down a real process's deadline.
+import { clearTimeout, setTimeout } from "node:timers";
 import type { ChildMessage } from "./messages.js";
 
 /** A model's entry is always the built file, also when the parent runs from src/. */
@@ -6,9 +8,15 @@ export function builtEntry(pathInServices: string): URL {
   return new URL(`../../../dist/services/${pathInServices}`, import.meta.url);
 }
 
+const living = new Set<Child>();
+
+/** Frees every model's memory. A model that is used again starts again. */
+export function stopChildren(): void {
+  for (const child of living) child.kill("its process was stopped");
+}
+
 /** One life of a process that runs `answerRequests`. It keeps the parent alive only while a reply is awaited. */
 export class Child {
-  alive = true;
   readonly #process: ChildProcess;
   #settle: ((message: ChildMessage<unknown>) => void) | undefined;
 
@@ -20,9 +28,14 @@ export class Child {
       serialization: "advanced",
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
+    living.add(this);
     this.#process.on("message", (message) => this.#settle?.(message as ChildMessage<unknown>));
     this.#process.on("error", (error) => this.kill(`its process failed (${error.message})`));
     this.#process.on("exit", (code, signal) => this.kill(`its process ended (${signal ?? `exit code ${code}`})`));
+  }
+
+  get alive(): boolean {
+    return living.has(this);
   }
 
   send(input: Serializable): void {
@@ -47,7 +60,7 @@ export class Child {
   }
 
   kill(reason: string): void {
-    this.alive = false;
+    living.delete(this);
     this.#process.kill("SIGKILL");
     this.#settle?.({ error: reason });
   }

@@ -19,7 +19,7 @@ export function sileroOn(runtime: "onnxruntime-node" | "onnxruntime-web"): VadSe
     entry: builtEntry("silero/worker.js"),
     hungSecs: 15,
     setUp: async () => [runtime],
-    cure: () => `Install ${runtime} again on this machine.`,
+    cure: () => `Install ${runtime} again${runtime === "onnxruntime-node" ? ", or remove it to use WebAssembly" : ""}.`,
   });
   // A crash would otherwise fail every call at once. The second try runs in a new process.
   const batcher = new Batcher((batch) => model.request(batch).catch(() => model.request(batch)));
