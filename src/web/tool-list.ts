@@ -20,6 +20,15 @@ const STATES: Record<State, [string, Tone]> = {
   ended: ["Call ended", "plain"],
 };
 
+/** An object, such as a date range, reads better as a line for each field. */
+function asText(value: unknown): string {
+  const flat = (inner: unknown): string => (typeof inner === "string" ? inner : JSON.stringify(inner));
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return flat(value);
+  return Object.entries(value)
+    .map(([key, inner]) => `${key}: ${flat(inner)}`)
+    .join("\n");
+}
+
 class ToolEntry {
   readonly name: string;
   readonly root = element("li", "entry");
@@ -39,7 +48,6 @@ class ToolEntry {
   }
 
   run(args: Record<string, unknown>): void {
-    const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value, null, 1));
     this.#arguments.replaceChildren(...definitions(Object.entries(args).map(([key, value]) => [key, asText(value)])));
     this.#show("running");
     const startedAt = performance.now();

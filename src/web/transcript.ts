@@ -14,7 +14,13 @@ let following = true;
 const follow = (): void => {
   if (following) log.scrollTop = log.scrollHeight;
 };
-log.addEventListener("scroll", () => (following = log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_PX));
+let lastTop = 0;
+log.addEventListener("scroll", () => {
+  // New lines and reflows move the end away too, so only scrolling up stops the following.
+  following =
+    log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_PX || (following && log.scrollTop >= lastTop);
+  lastTop = log.scrollTop;
+});
 // The keypad and a proposal take their room from the transcript.
 new ResizeObserver(follow).observe(log);
 

@@ -29,13 +29,17 @@ test("typing starts a call with no microphone; keys and the hang-up reach the bo
 });
 
 test.each<[string, (() => void) | undefined, RegExp]>([
-  ["missing", undefined, /^No microphone was found\. Plug one in/],
+  ["denied", undefined, /^The microphone is blocked\. Allow it/],
   [
-    "denied",
-    () => void (navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError"))),
-    /^The microphone is blocked\. Allow it/,
+    "missing",
+    () => void (navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotFoundError"))),
+    /^No microphone was found\. Plug one in/,
   ],
-  ["on an insecure origin", () => void delete Navigator.prototype.mediaDevices, /only on localhost or HTTPS/],
+  [
+    "on an insecure origin",
+    () => void Reflect.deleteProperty(Navigator.prototype, "mediaDevices"),
+    /only on localhost or HTTPS/,
+  ],
 ])("a microphone that is %s gets one line, and the call goes on by typing", async (_name, before, line) => {
   const { page, bot, call } = await open({ before, facts: { examples: ["Any time?"] } });
   await call();

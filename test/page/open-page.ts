@@ -9,7 +9,8 @@ import { type Facts, type StandIn, startStandIn } from "./stand-in.js";
 export async function eventually(check: () => unknown): Promise<void> {
   for (let triesLeft = 300; ; triesLeft--) {
     try {
-      return void (await check());
+      await check();
+      return;
     } catch (error) {
       if (triesLeft === 0) throw error;
       await sleep(50);

@@ -1,7 +1,7 @@
 import { type Browser, chromium } from "playwright-core";
 
 export interface BrowserOptions {
-  /** The path of a WAV that plays once, from when a page opens the microphone. Without one there is no microphone. */
+  /** The path of a WAV that plays once, from when a page opens the microphone. Without one, access is denied. */
   microphone?: string;
 }
 
@@ -16,11 +16,11 @@ export function launchBrowser({ microphone }: BrowserOptions = {}): Promise<Brow
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
-      "--use-fake-ui-for-media-stream",
       // Always fake devices, so that a test never opens the developer's own microphone.
+      "--use-fake-device-for-media-stream",
       ...(microphone
-        ? ["--use-fake-device-for-media-stream", `--use-file-for-fake-audio-capture=${microphone}%noloop`]
-        : ["--use-fake-device-for-media-stream=device-count=0"]),
+        ? ["--use-fake-ui-for-media-stream", `--use-file-for-fake-audio-capture=${microphone}%noloop`]
+        : ["--use-fake-ui-for-media-stream=deny"]),
     ],
   });
 }
