@@ -60,6 +60,16 @@ function watchPlayback() {
   }
 }
 
+/** Logs when each piece of audio was due, once it has played to its end. */
+function watchSchedule() {
+  const log = (window.playedFrom = []);
+  const start = Reflect.get(AudioBufferSourceNode.prototype, "start");
+  AudioBufferSourceNode.prototype.start = function (when) {
+    this.addEventListener("ended", () => log.push(when));
+    start.call(this, when);
+  };
+}
+
 test("clear flushes playback, later audio plays, and the bot's own goodbye is not cut off", async () => {
   const { page, bot, call } = await open({ before: watchPlayback });
   const expectPlayback = (...log: string[]) =>
@@ -75,6 +85,16 @@ test("clear flushes playback, later audio plays, and the bot's own goodbye is no
   await expectText(page, "#status", "Call ended");
   await expectText(page, "#notice", "");
   await expectPlayback("start 30", "stop 30", "start 20");
+});
+
+test("chunks are played out one after the other", async () => {
+  const { page, bot, call } = await open({ before: watchSchedule });
+  await call();
+  bot.play(1);
+  bot.play(0.25);
+  await eventually(async () => expect(await page.evaluate("playedFrom")).toHaveLength(2));
+  const [first, second] = await page.evaluate<number[]>("playedFrom");
+  expect(second - first).toBeGreaterThan(0.9999);
 });
 
 test("any other close is a failure, with its reason", async () => {
