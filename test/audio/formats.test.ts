@@ -37,7 +37,7 @@ describe("mu-law", () => {
   test("returns every sample to within its step", () => {
     const all = Int16Array.from({ length: 65_536 }, (_, index) => index - 32_768);
     const back = decodeMulaw(encodeMulaw(all));
-    expect([...all.filter((sample, index) => Math.abs(back[index] - sample) > 5 + Math.abs(sample) / 32)]).toEqual([]);
+    expect(all.filter((sample, index) => Math.abs(back[index] - sample) > 5 + Math.abs(sample) / 32)).toHaveLength(0);
   });
 });
 

@@ -11,7 +11,7 @@ import { windowsOf } from "../audio/signals.js";
 import "./stop-models.js";
 
 const recordings = new URL("../../../shared/data/audio/", import.meta.url);
-const withRecordings = existsSync(recordings) ? test : test.skip;
+const withRecordings = existsSync(recordings) ? describe : describe.skip;
 if (!existsSync(recordings)) console.warn("Skipped VAD on recorded people: ../shared/data/audio is absent.");
 
 beforeAll(loadResampler);
@@ -69,13 +69,15 @@ describe.each(["onnxruntime-node", "onnxruntime-web"] as const)("on %s", (runtim
     expect(Math.max(...(await answers))).toBeGreaterThan(0.9);
   });
 
-  withRecordings("recorded people are speech, and recorded noise and silence are not", async () => {
-    const files = readdirSync(recordings).sort();
-    const notSpeech = [];
-    for (const file of files) {
-      const { samples, sampleRate } = decodeWav(readFileSync(new URL(file, recordings)));
-      if (Math.max(...(await listen(vad, samples, sampleRate))) < 0.5) notSpeech.push(file);
-    }
-    expect(notSpeech).toEqual(["noise_1000ms.wav", "silence_1000ms.wav"]);
+  withRecordings("on real recordings", () => {
+    test("people are speech, and noise and silence are not", async () => {
+      const files = readdirSync(recordings).sort();
+      const notSpeech = [];
+      for (const file of files) {
+        const { samples, sampleRate } = decodeWav(readFileSync(new URL(file, recordings)));
+        if (Math.max(...(await listen(vad, samples, sampleRate))) < 0.5) notSpeech.push(file);
+      }
+      expect(notSpeech).toEqual(["noise_1000ms.wav", "silence_1000ms.wav"]);
+    });
   });
 });

@@ -21,7 +21,7 @@ test("150 calls' windows travel in one message, as soon as the last is in", asyn
   const streams = Array.from({ length: 150 }, () => batcher.open(8000));
   const answers = [];
   for (const [index, stream] of streams.entries()) {
-    answers.push(stream.detect(windowOf(index)));
+    answers.push(Promise.resolve(stream.detect(windowOf(index))));
     await jest.advanceTimersByTimeAsync(0);
   }
   expect(await Promise.all(answers)).toEqual([...streams.keys()]);
