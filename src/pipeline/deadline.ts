@@ -68,16 +68,22 @@ export function withDeadline<T>(options: DeadlineOptions, work: (deadline: Deadl
   });
 }
 
-/** Reads a stream under a deadline for each item. Nothing reaches `onItem` after the promise has settled. */
+const MAX_STREAM_MS = 30_000;
+
+/**
+ * Reads a stream under a deadline for each item. After 30 s items no longer renew it, so a trickle ends too.
+ * Nothing reaches `onItem` after the promise has settled.
+ */
 export function readStream<T>(
   options: DeadlineOptions,
   open: (signal: AbortSignal) => AsyncIterable<T>,
   onItem: (item: T) => void,
 ): Promise<void> {
+  const renewUntil = options.clock.now() + MAX_STREAM_MS;
   return withDeadline(options, async (deadline) => {
     for await (const item of open(deadline.signal)) {
       deadline.signal.throwIfAborted();
-      deadline.restart();
+      if (options.clock.now() < renewUntil) deadline.restart();
       onItem(item);
     }
   });

@@ -18,6 +18,10 @@ export interface Phrases {
   modelFailed: string;
   /** The model went on calling tools past `maxToolSteps`. */
   stuck: string;
+  /** The same, for a bot with an `onStuck` hand-off. */
+  stuckHandOff: string;
+  /** Speech recognition or the model has failed on two turns running. */
+  stillFailing: string;
   /** Synthesis failed, so something was left unsaid. */
   speechFailed: string;
   /** The second asking, after a read-back that was heard. */
@@ -49,6 +53,8 @@ export interface Language {
   questionAfterYes(text: string): string | undefined;
   /** True for an answer to a read-back that holds nothing for the model, such as "um". It gets a second asking. */
   isPlainlyUnclear(text: string): boolean;
+  /** Of those, the ones that get the whole read-back again, such as "say that again". */
+  asksToRepeat(text: string): boolean;
   classifyRemark(text: string): "backchannel" | "check-in" | "turn";
   /** True if more words are likely to come, so that the end of the turn waits longer. */
   soundsUnfinished(text: string): boolean;

@@ -27,6 +27,7 @@ export function endCallTool(options: CallToolOptions = {}): Tool {
       options.description ??
       "Use when the caller says goodbye or needs nothing more. Never use it while a request is open.",
     examples: options.examples ?? ["Goodbye.", "That's all, thanks, bye.", "You can hang up now."],
+    filler: [],
     run(_args, { call }) {
       call.end();
       return reply(options.say ?? phrases.goodbye);
@@ -42,6 +43,7 @@ export function transferTool(options: CallToolOptions & { to: string }): Tool {
     description:
       options.description ?? "Use when the caller asks for a person. Never use it for what another tool can do.",
     examples: options.examples ?? ["I want to talk to a person.", "Put me through to someone.", "Operator, please."],
+    filler: [],
     run(_args, { call }) {
       call.transfer(options.to);
       return reply(options.say ?? phrases.transferring);

@@ -18,7 +18,7 @@ const SHAPE = {
   cancel_on_interruption: option.flag.optional(),
   background: z.strictObject({ say: option.text }, "must be { say: sentence }").optional(),
   filler: z
-    .union([option.text, option.texts.min(1), option.callback], "must be a line, a list of lines or a function")
+    .union([option.text, option.texts, option.callback], "must be a line, a list of lines or a function")
     .optional(),
   errors: z
     .strictObject(
@@ -56,7 +56,8 @@ function conflictIn(given: Given): string | undefined {
   }
   if (has("client")) {
     if (has("run")) return "the browser runs a `client` tool. Remove `run` or `client`.";
-    if (given.effect === "write") return "a `client` tool cannot be a write. Give it a `run` on the server.";
+    const stray = given.effect === "write" ? "effect" : (["readBack", "pii"] as const).find(has);
+    if (stray) return `a \`client\` tool cannot have that \`${stray}\`. Give it a \`run\` on the server instead.`;
   } else if (!has("run")) {
     return "`run` is missing. Give it the function that does the work.";
   }

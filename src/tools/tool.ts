@@ -33,6 +33,7 @@ interface CommonOptions<Parameters, Args, State> {
   cancel_on_interruption?: boolean;
   /** Says `say` now and lets the conversation go on. The result is spoken later, at a pause. */
   background?: { say: string };
+  /** Said while it runs. With `[]` it gets only neutral lines, and only after a silence. */
   filler?: string | readonly string[] | Callback<Args, State, string>;
   errors?: { timeout?: string; failure?: string; unknown?: string };
   /** Arguments that must equal a `silent` value of the same name, returned earlier in this call. */

@@ -81,3 +81,10 @@ export class UserTurnFrame extends SystemFrame {
 
 /** The caller asked whether anyone is there, while a reply was on its way. */
 export class UserCheckInFrame extends SystemFrame {}
+
+/** `collectDigits` has taken the keypad, or given it back. Meanwhile it is the caller who owes. */
+export class WaitingForKeysFrame extends SystemFrame {
+  constructor(readonly waiting: boolean) {
+    super();
+  }
+}

@@ -8,6 +8,8 @@ export interface FunctionCall {
   arguments: unknown;
   /** Run the model again after this call, even if it returns a `reply`. */
   runLlm?: boolean;
+  /** Set by the read-back gate alone: this call carries out the proposal that the caller has just agreed to. */
+  consentedId?: string;
 }
 
 /** One response's calls: a batch. */
@@ -31,31 +33,59 @@ export class FunctionCallInProgressFrame extends ControlFrame {
   }
 }
 
-/** A call returned, threw or was invalid. Each call ends in exactly one of this and `FunctionCallCancelFrame`. */
-export class FunctionCallResultFrame extends DataFrame {
+export interface CallOutcome {
+  readonly functionName: string;
+  readonly toolCallId: string;
+  readonly arguments: unknown;
+  readonly result: ToolOutcome;
+  readonly runLlm: boolean;
+  /** The outcome of a write or of a background tool, which stays owed to the caller until it was heard. */
+  readonly owed?: "write" | "background" | undefined;
+}
+
+class OutcomeFrame extends DataFrame implements CallOutcome {
   override interruptible = false;
   declare readonly functionName: string;
   declare readonly toolCallId: string;
   declare readonly arguments: unknown;
   declare readonly result: ToolOutcome;
   declare readonly runLlm: boolean;
+  declare readonly owed: CallOutcome["owed"];
 
-  constructor(fields: Fields<FunctionCallResultFrame>) {
+  constructor(fields: CallOutcome) {
     super();
     Object.assign(this, fields);
   }
 }
 
+/** A call returned, threw or was invalid. Each call ends in exactly one of this and `FunctionCallCancelFrame`. */
+export class FunctionCallResultFrame extends OutcomeFrame {}
+
+/** News that does not end a call: a background tool has started, or an unknown write has turned out one way. */
+export class FunctionCallUpdateFrame extends OutcomeFrame {}
+
 /** A call was interrupted or timed out. */
-export class FunctionCallCancelFrame extends SystemFrame {
+export class FunctionCallCancelFrame extends SystemFrame implements CallOutcome {
   declare readonly functionName: string;
   declare readonly toolCallId: string;
+  declare readonly arguments: unknown;
   declare readonly result: ToolOutcome;
   declare readonly runLlm: boolean;
+  declare readonly owed: CallOutcome["owed"];
 
-  constructor(fields: Fields<FunctionCallCancelFrame>) {
+  constructor(fields: CallOutcome) {
     super();
     Object.assign(this, fields);
+  }
+}
+
+/** A line from a running tool, to use as the next filler. */
+export class FunctionCallProgressFrame extends SystemFrame {
+  constructor(
+    readonly toolCallId: string,
+    readonly text: string,
+  ) {
+    super();
   }
 }
 
@@ -75,7 +105,11 @@ export function isSettled(frame: Frame): frame is SettledFrame {
   return frame instanceof FunctionCallResultFrame || frame instanceof FunctionCallCancelFrame;
 }
 
+export function hasOutcome(frame: Frame): frame is SettledFrame | FunctionCallUpdateFrame {
+  return frame instanceof OutcomeFrame || frame instanceof FunctionCallCancelFrame;
+}
+
 /** Whether TTS and the output hold a frame until the speech before it is through. Tool frames never wait for audio. */
 export function waitsForSpeech(frame: Frame): boolean {
-  return !(frame instanceof SystemFrame || frame instanceof FunctionCallInProgressFrame || isSettled(frame));
+  return !(frame instanceof SystemFrame || frame instanceof FunctionCallInProgressFrame || hasOutcome(frame));
 }

@@ -1,5 +1,6 @@
 export * from "./base.js";
 export * from "./caller.js";
+export * from "./consent.js";
 export * from "./function-calls.js";
 export * from "./lifecycle.js";
 export * from "./model.js";

@@ -11,6 +11,16 @@ export class EndFrame extends ControlFrame {
 /** Ends the call at once. */
 export class CancelFrame extends SystemFrame {}
 
+/** Asks to leave the call, by a transfer if `to` is given, once all that is owed has been heard. */
+export class EndRequestFrame extends SystemFrame {
+  constructor(
+    readonly reason: "ended" | "transferred" | "idle" | "time-limit",
+    readonly to?: string,
+  ) {
+    super();
+  }
+}
+
 /** Stops speech, the model and cancellable tools. Each processor drops its queued interruptible frames. */
 export class InterruptionFrame extends SystemFrame {}
 

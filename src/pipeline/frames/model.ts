@@ -3,7 +3,11 @@ import { ControlFrame, DataFrame, type Fields, Frame, SystemFrame, TextFrame } f
 
 /** Asks the LLM processor for one response. */
 export class LLMContextFrame extends Frame {
-  constructor(public context: LlmRequest) {
+  constructor(
+    public context: LlmRequest,
+    /** The last request failed, so this one goes to the fallback service if there is one. */
+    readonly retry: boolean = false,
+  ) {
     super();
   }
 }

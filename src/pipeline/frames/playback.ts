@@ -9,7 +9,6 @@ export class SpeechQueuedFrame extends SystemFrame {
   /** Empty for a model's response, whose text is still coming. */
   declare readonly text: string;
   declare readonly appendToContext: boolean;
-  declare readonly protected: boolean;
   declare readonly toolCallId: string | undefined;
 
   constructor(fields: Fields<SpeechQueuedFrame>) {
@@ -23,7 +22,6 @@ export class SpeechPartFrame extends SystemFrame {
   declare readonly contextId: string;
   declare readonly segmentId: number;
   declare readonly kind: SpeechKind;
-  declare readonly protected: boolean;
   declare readonly text: string;
   declare readonly spoken: string;
   /** Undefined as it begins. Then the words of `text` that were played. */
@@ -41,13 +39,22 @@ export class SpeechEndedFrame extends SystemFrame {
   declare readonly heard: string;
   /** All of it was played. */
   declare readonly complete: boolean;
-  /** All of it was played, and on a line that reports playback, the line said so. */
+  /** A `SpeechHeardFrame` came before. If not, one may still follow. */
   declare readonly confirmed: boolean;
-  declare readonly at: number;
 
   constructor(fields: Fields<SpeechEndedFrame>) {
     super();
     Object.assign(this, fields);
+  }
+}
+
+/** The caller heard all of it: the line said so, or on a line that reports nothing, its time has passed. */
+export class SpeechHeardFrame extends SystemFrame {
+  constructor(
+    readonly contextId: string,
+    readonly at: number,
+  ) {
+    super();
   }
 }
 

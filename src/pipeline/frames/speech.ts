@@ -61,10 +61,15 @@ export class AggregatedTextFrame extends TextFrame {
 
 export type SpeechKind = "speech" | "filler" | "hold";
 
+// Unlike in Pipecat these two survive an interruption, since the output must report the end of all speech it is sent.
+
 export class TTSStartedFrame extends ControlFrame {
+  override interruptible = false;
   declare readonly contextId: string;
   declare readonly kind?: SpeechKind;
   declare readonly protected?: boolean;
+  /** An interruption does not drop it, even before it has begun. */
+  declare readonly kept?: boolean;
 
   constructor(fields: Fields<TTSStartedFrame>) {
     super();
@@ -104,6 +109,8 @@ export class TTSTextFrame extends TextFrame {
 }
 
 export class TTSStoppedFrame extends ControlFrame {
+  override interruptible = false;
+
   /** `failed` means that some of the text got no audio. */
   constructor(
     readonly contextId: string,

@@ -12,6 +12,7 @@ export const english: Language = {
   classifyConsent,
   questionAfterYes,
   isPlainlyUnclear,
+  asksToRepeat: (text) => /\b(again|repeat|pardon|what|sorry|huh|catch|hear|more time|hello)\b/i.test(text),
   classifyRemark,
   soundsUnfinished,
   isQuestion: (text) => /\?["'”’)\s]*$/u.test(text),

@@ -1,0 +1,149 @@
+import type { Timer } from "../pipeline/clock.js";
+import { FrameProcessor } from "../pipeline/frame-processor.js";
+import {
+  type Frame,
+  FrameDirection,
+  FunctionCallResultFrame,
+  FunctionCallsStartedFrame,
+  ProposalFrame,
+  SpeechEndedFrame,
+  SpeechHeardFrame,
+  SpeechPartFrame,
+  SpeechQueuedFrame,
+  TTSSpeakFrame,
+  TurnOfferFrame,
+  TurnVerdictFrame,
+  type UserTurnFrame,
+} from "../pipeline/frames/index.js";
+import { english } from "../speech/english/index.js";
+import type { Language } from "../speech/language.js";
+import { newCallId } from "./llm.js";
+
+const EXPIRY_MS = 60_000;
+const MAX_SECOND_ASKINGS = 2;
+const KEYS: Record<string, "yes" | "no"> = { "DTMF: 1": "yes", "DTMF: 2": "no" };
+
+/** The read-back, or a short second asking, on its way to the caller. */
+interface Asking {
+  whole: boolean;
+  second: boolean;
+  state: "queued" | "playing" | "ended";
+}
+
+interface Proposal {
+  call: FunctionCallResultFrame;
+  readBack: string;
+  askings: Map<string, Asking>;
+  secondAskings: number;
+  /** The whole read-back was heard, and the bot has said nothing else since. */
+  heard: boolean;
+  /** When the latest asking was heard to its end. */
+  askedAt: number | undefined;
+  expiry?: Timer;
+}
+
+/** Owns the one open proposal. Nothing else can tell the tool runner that the caller has agreed. */
+export class ReadBackGateProcessor extends FrameProcessor {
+  readonly #language: Language;
+  #proposal: Proposal | undefined;
+
+  constructor(options: { language?: Language } = {}) {
+    super();
+    this.#language = options.language ?? english;
+  }
+
+  override processFrame(frame: Frame, direction: FrameDirection): void {
+    if (frame instanceof TurnOfferFrame) return this.pushFrame(this.#judge(frame.turn), FrameDirection.UPSTREAM);
+    if (frame instanceof FunctionCallResultFrame && frame.result.status === "awaiting_consent") this.#open(frame);
+    else if (this.#proposal) this.#follow(this.#proposal, frame);
+    this.pushFrame(frame, direction);
+  }
+
+  #open(call: FunctionCallResultFrame): void {
+    if (this.#proposal) this.#close(this.#proposal, "void");
+    const readBack = call.result.say ?? "";
+    this.#proposal = { call, readBack, askings: new Map(), secondAskings: 0, heard: false, askedAt: undefined };
+    this.#announce(this.#proposal, "reading");
+    this.#expireLater(this.#proposal);
+  }
+
+  #follow(proposal: Proposal, frame: Frame): void {
+    const { askings } = proposal;
+    if (frame instanceof SpeechQueuedFrame && frame.toolCallId === proposal.call.toolCallId) {
+      askings.set(frame.contextId, { whole: true, second: false, state: "queued" });
+    } else if (frame instanceof SpeechPartFrame && frame.kind === "speech" && frame.heard === undefined) {
+      this.#onPlaying(proposal, askings.get(frame.contextId));
+    } else if (frame instanceof SpeechEndedFrame) {
+      const asking = askings.get(frame.contextId);
+      if (asking) asking.state = "ended";
+    } else if (frame instanceof SpeechHeardFrame && askings.has(frame.contextId)) {
+      proposal.heard ||= askings.get(frame.contextId)?.whole === true;
+      proposal.askedAt = frame.at;
+      this.#expireLater(proposal);
+      if (proposal.heard) this.#announce(proposal, "awaiting");
+    }
+  }
+
+  #onPlaying(proposal: Proposal, asking: Asking | undefined): void {
+    proposal.askedAt = undefined;
+    if (asking) {
+      if (asking.second && asking.state === "queued") proposal.secondAskings++;
+      asking.state = "playing";
+      return;
+    }
+    // A yes might now answer that other speech. A mark that is still on its way must not undo this.
+    proposal.heard = false;
+    for (const [id, each] of proposal.askings) if (each.state !== "queued") proposal.askings.delete(id);
+  }
+
+  #judge(turn: UserTurnFrame): TurnVerdictFrame {
+    const proposal = this.#proposal;
+    if (!proposal) return new TurnVerdictFrame(false);
+    const keyed = turn.source === "keypad";
+    const answer = keyed ? (KEYS[turn.text] ?? "unclear") : this.#language.classifyConsent(turn.text);
+    const fresh = proposal.heard && proposal.askedAt !== undefined && turn.startedAt >= proposal.askedAt;
+    if (answer === "yes" && fresh && !turn.partial) {
+      this.#accept(proposal);
+      return new TurnVerdictFrame(true, keyed ? undefined : this.#language.questionAfterYes(turn.text));
+    }
+    const empty = keyed ? /^DTMF: .$/.test(turn.text) : this.#language.isPlainlyUnclear(turn.text);
+    const askAgain =
+      (answer === "yes" || (answer === "unclear" && empty)) && proposal.secondAskings < MAX_SECOND_ASKINGS;
+    if (askAgain) this.#askAgain(proposal, !keyed && this.#language.asksToRepeat(turn.text));
+    else this.#close(proposal, "void");
+    return new TurnVerdictFrame(askAgain);
+  }
+
+  #accept(proposal: Proposal): void {
+    const { functionName, toolCallId: consentedId, arguments: args } = proposal.call;
+    const call = { functionName, toolCallId: newCallId(), arguments: args, consentedId };
+    this.#close(proposal, "accepted");
+    this.broadcastFrame(() => new FunctionCallsStartedFrame([call]));
+  }
+
+  #askAgain(proposal: Proposal, repeat: boolean): void {
+    const playing = [...proposal.askings.values()].some((each) => each.whole && each.state === "playing");
+    const whole = repeat || !(proposal.heard || playing);
+    const text = whole ? proposal.readBack : this.#language.phrases.askAgain;
+    const speak = new TTSSpeakFrame(text, { protected: true, appendToContext: false });
+    proposal.askings.set(speak.contextId, { whole, second: true, state: "queued" });
+    this.#expireLater(proposal);
+    this.#announce(proposal, "reading");
+    this.pushFrame(speak);
+  }
+
+  #expireLater(proposal: Proposal): void {
+    proposal.expiry?.cancel();
+    proposal.expiry = this.after(EXPIRY_MS, () => this.#close(proposal, "void"));
+  }
+
+  #close(proposal: Proposal, state: "accepted" | "void"): void {
+    proposal.expiry?.cancel();
+    this.#proposal = undefined;
+    this.#announce(proposal, state);
+  }
+
+  #announce({ call: { toolCallId, functionName }, readBack }: Proposal, state: ProposalFrame["state"]): void {
+    this.broadcastFrame(() => new ProposalFrame({ toolCallId, functionName, readBack, state }));
+  }
+}

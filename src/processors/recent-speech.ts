@@ -1,0 +1,50 @@
+import type { SpeechPartFrame } from "../pipeline/frames/index.js";
+import { isEcho } from "../speech/echo.js";
+import type { Language } from "../speech/language.js";
+
+/** How long after a part its echo may begin. */
+const ECHO_MS = 1000;
+const KEEP_MS = 30_000;
+/** People start to answer just before a question ends. */
+const EARLY_ANSWER_MS = 600;
+
+interface Played {
+  part: SpeechPartFrame;
+  endedAt: number;
+}
+
+/** What the bot has just played, to tell an echo or an answer from other caller sound. */
+export class RecentSpeech {
+  #played: Played[] = [];
+  #question: Played | undefined;
+
+  constructor(private readonly language: Language) {}
+
+  observe(part: SpeechPartFrame, now: number): void {
+    const known = this.#played.findLast((each) => each.part.segmentId === part.segmentId);
+    if (part.heard !== undefined) {
+      if (known) known.endedAt = now;
+      if (known === this.#question && part.heard !== part.text) this.#question = undefined;
+      return;
+    }
+    const played = { part, endedAt: Infinity };
+    this.#played = [...this.#played.filter((each) => each.endedAt > now - KEEP_MS), played];
+    if (part.kind === "speech") this.#question = this.language.isQuestion(part.text) ? played : undefined;
+  }
+
+  isEcho(transcript: string, startedAt: number): boolean {
+    const near = this.#played.filter((each) => each.endedAt + ECHO_MS >= startedAt);
+    const matches = (form: "text" | "spoken"): boolean =>
+      isEcho(transcript, near.map(({ part }) => part[form]).join(" "));
+    return near.length > 0 && (matches("spoken") || matches("text"));
+  }
+
+  /** Whether sound that ended then follows a question which no turn has answered yet. */
+  followsQuestion(lastVoicedAt: number): boolean {
+    return this.#question !== undefined && lastVoicedAt >= this.#question.endedAt - EARLY_ANSWER_MS;
+  }
+
+  answered(): void {
+    this.#question = undefined;
+  }
+}

@@ -1,0 +1,93 @@
+import { FrameProcessor } from "../pipeline/frame-processor.js";
+import {
+  type CallOutcome,
+  type Frame,
+  type FrameDirection,
+  FunctionCallsStartedFrame,
+  hasOutcome,
+  InterruptionFrame,
+  SpeechEndedFrame,
+  TTSSpeakFrame,
+} from "../pipeline/frames/index.js";
+import { english } from "../speech/english/index.js";
+import type { Language } from "../speech/language.js";
+
+const MAX_RETELLINGS = 3;
+
+interface Owed {
+  outcome: CallOutcome;
+  retellings: number;
+}
+
+/** Turns the sentences in tool outcomes into speech: a batch's in call order, with its read-back last. */
+export class SpeakableResultProcessor extends FrameProcessor {
+  readonly #language: Language;
+  /** The batch's calls that have not been spoken for, in order. */
+  #batch = new Map<string, CallOutcome | undefined>();
+  #readBack: CallOutcome | undefined;
+  readonly #failures = new Set<string>();
+  /** Outcomes that must be heard, by the speech that tells them. */
+  readonly #owed = new Map<string, Owed>();
+  #unheard: Owed[] = [];
+
+  constructor(options: { language?: Language } = {}) {
+    super();
+    this.#language = options.language ?? english;
+  }
+
+  override processFrame(frame: Frame, direction: FrameDirection): void {
+    this.pushFrame(frame, direction);
+    if (frame instanceof FunctionCallsStartedFrame) {
+      this.#endBatch();
+      for (const call of frame.functionCalls) this.#batch.set(call.toolCallId, undefined);
+    } else if (frame instanceof InterruptionFrame) {
+      this.#endBatch();
+      for (const { outcome, retellings } of this.#unheard.splice(0)) this.#say(outcome, retellings + 1);
+    } else if (frame instanceof SpeechEndedFrame) this.#onEnded(frame);
+    else if (hasOutcome(frame)) this.#onOutcome(frame);
+  }
+
+  #onOutcome(outcome: CallOutcome): void {
+    if (!this.#batch.has(outcome.toolCallId)) return this.#say(outcome);
+    this.#batch.set(outcome.toolCallId, outcome);
+    for (const [id, next] of this.#batch) {
+      if (!next) return;
+      this.#batch.delete(id);
+      const { status, say = "" } = next.result;
+      if (status === "awaiting_consent") this.#readBack = next;
+      else if (!this.#failures.has(say)) this.#say(next);
+      // Three lookups that time out together get one apology.
+      if (status === "timeout" || status === "failed") this.#failures.add(say);
+    }
+    if (this.#readBack) this.#say(this.#readBack);
+    this.#endBatch();
+  }
+
+  /** Reads that were waiting their turn go unspoken. The context tells the model so. */
+  #endBatch(): void {
+    for (const outcome of this.#batch.values()) if (outcome?.owed) this.#say(outcome);
+    this.#batch = new Map();
+    this.#readBack = undefined;
+    this.#failures.clear();
+  }
+
+  #say(outcome: CallOutcome, retellings = 0): void {
+    const { result, toolCallId, owed } = outcome;
+    if (!result.say) return;
+    const guarded = owed !== undefined || result.status === "awaiting_consent";
+    const speak = new TTSSpeakFrame(result.say, { toolCallId, protected: guarded, interruptible: !owed });
+    if (owed) this.#owed.set(speak.contextId, { outcome, retellings });
+    this.pushFrame(speak);
+  }
+
+  /** Only a failure of synthesis leaves protected speech unheard. The stock line is cached, so it still plays. */
+  #onEnded({ contextId, complete }: SpeechEndedFrame): void {
+    const owed = this.#owed.get(contextId);
+    this.#owed.delete(contextId);
+    if (!owed || complete) return;
+    if (owed.retellings < MAX_RETELLINGS) this.#unheard.push(owed);
+    if (owed.retellings > 0 || owed.outcome.owed !== "write" || owed.outcome.result.status !== "ok") return;
+    const options = { protected: true, interruptible: false, appendToContext: false };
+    this.pushFrame(new TTSSpeakFrame(this.#language.phrases.done, options));
+  }
+}

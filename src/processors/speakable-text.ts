@@ -1,0 +1,60 @@
+import { FrameProcessor } from "../pipeline/frame-processor.js";
+import {
+  AggregatedTextFrame,
+  type Frame,
+  type FrameDirection,
+  hasOutcome,
+  InterruptionFrame,
+  LLMFullResponseEndFrame,
+  LLMFullResponseStartFrame,
+  LLMTextFrame,
+  TTSSpeakFrame,
+} from "../pipeline/frames/index.js";
+import { english } from "../speech/english/index.js";
+import type { Language } from "../speech/language.js";
+import { isRemovableId, type SpeechPart, speechParts, SpeechStream } from "../speech/speech-stream.js";
+import { silentIds } from "../tools/issued.js";
+import { definitionsOf, type Tool } from "../tools/tool.js";
+
+/** Lets only plain speech reach TTS, in its spoken form, a clause or a sentence at a time. */
+export class SpeakableTextProcessor extends FrameProcessor {
+  readonly #language: Language;
+  readonly #issued: readonly string[];
+  readonly #silentIds = new Set<string>();
+  readonly #warned = new Set<string>();
+  #response: { contextId: string; stream: SpeechStream } | undefined;
+
+  constructor(options: { tools?: readonly Tool[]; language?: Language } = {}) {
+    super();
+    this.#language = options.language ?? english;
+    this.#issued = [...definitionsOf(options.tools).values()].flatMap((tool) => tool.spec.issued);
+  }
+
+  override processFrame(frame: Frame, direction: FrameDirection): void {
+    if (frame instanceof LLMTextFrame) return this.#release(this.#response?.stream.push(frame.text));
+    if (frame instanceof TTSSpeakFrame) frame.parts = speechParts(frame.text, this.#language);
+    else if (frame instanceof LLMFullResponseStartFrame) {
+      this.#response = { contextId: frame.contextId, stream: new SpeechStream(this.#language, this.#silentIds) };
+    } else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) {
+      if (frame instanceof LLMFullResponseEndFrame && !frame.failed) this.#release(this.#response?.stream.flush());
+      this.#response = undefined;
+    } else if (hasOutcome(frame)) this.#noteIds(frame.functionName, frame.result.silent);
+    this.pushFrame(frame, direction);
+  }
+
+  #release(parts: readonly SpeechPart[] = []): void {
+    const contextId = this.#response?.contextId ?? "";
+    for (const { spoken, written } of parts) this.pushFrame(new AggregatedTextFrame(spoken, written, contextId));
+  }
+
+  #noteIds(tool: string, silent: unknown): void {
+    for (const [name, id] of silentIds(silent, this.#issued)) {
+      if (isRemovableId(id)) this.#silentIds.add(id);
+      else if (!this.#warned.has(name)) {
+        this.#warned.add(name);
+        const advice = `its ${name} could be an ordinary word or number, so the model could say it. Use ids like "s_42".`;
+        this.pushError(advice, `Tool ${tool}`);
+      }
+    }
+  }
+}

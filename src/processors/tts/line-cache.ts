@@ -1,0 +1,79 @@
+import { LRUCache } from "lru-cache";
+import { trimSilence } from "../../audio/level.js";
+import { concatSamples } from "../../audio/pcm.js";
+import { resample } from "../../audio/resampler.js";
+import type { Clock } from "../../pipeline/clock.js";
+import type { TtsService } from "../../services/types.js";
+import { type SpeechPart, speechParts, type SpeechRules } from "../../speech/speech-stream.js";
+import { synthesize } from "./synthesis.js";
+
+const MAX_SAMPLES = 16_000_000;
+const MAX_VOICES = 32;
+const GAP_SECS = 0.12;
+
+export interface CachedPart extends SpeechPart {
+  samples: Int16Array;
+}
+
+interface Line {
+  sampleRate: number;
+  /** By sample rate. The voice's own rate is always there. */
+  parts: Map<number, readonly CachedPart[]>;
+}
+
+const byService = new WeakMap<TtsService, LineCache>();
+const byKey = new LRUCache<string, LineCache>({ max: MAX_VOICES });
+
+/** Lines synthesised ahead and trimmed, so that they play at once, and when TTS is down. */
+export class LineCache {
+  readonly #lines = new LRUCache<string, Line>({
+    maxSize: MAX_SAMPLES,
+    sizeCalculation: ({ parts, sampleRate }) =>
+      (parts.get(sampleRate) ?? []).reduce((n, part) => n + part.samples.length, 1),
+  });
+  readonly #filling = new Set<string>();
+
+  /** The cache that all calls in this voice share. Only fixed lines belong in it, never a caller's data. */
+  static of(tts: TtsService): LineCache {
+    const cache = (tts.cacheKey === undefined ? byService.get(tts) : byKey.get(tts.cacheKey)) ?? new LineCache();
+    if (tts.cacheKey === undefined) byService.set(tts, cache);
+    else byKey.set(tts.cacheKey, cache);
+    return cache;
+  }
+
+  get(text: string, sampleRate: number): readonly CachedPart[] | undefined {
+    const line = this.#lines.get(text);
+    if (!line || line.parts.has(sampleRate)) return line?.parts.get(sampleRate);
+    const own = line.parts.get(line.sampleRate) ?? [];
+    const parts = own.map((part) => ({ ...part, samples: resample(part.samples, line.sampleRate, sampleRate) }));
+    line.parts.set(sampleRate, parts);
+    return parts;
+  }
+
+  /** Makes the missing lines one at a time, so that live speech never waits behind many. Rejects at the first failure. */
+  async fill(
+    texts: Iterable<string>,
+    options: { tts: TtsService; rules: SpeechRules; clock: Clock; signal: AbortSignal },
+  ): Promise<void> {
+    const { tts, rules, clock, signal } = options;
+    const { sampleRate } = tts;
+    for (const text of texts) {
+      if (this.#lines.has(text) || this.#filling.has(text)) continue;
+      this.#filling.add(text);
+      try {
+        const parts: CachedPart[] = [];
+        for (const part of speechParts(text, rules)) {
+          const chunks: Int16Array[] = [];
+          await synthesize(tts, part.spoken, { clock, signals: [signal], sampleRate }, (chunk) => chunks.push(chunk));
+          const whole = concatSamples(chunks);
+          const trimmed = trimSilence(whole, sampleRate);
+          const gap = new Int16Array(Math.round(GAP_SECS * sampleRate));
+          parts.push({ ...part, samples: concatSamples([trimmed.length > 0 ? trimmed : whole, gap]) });
+        }
+        if (parts.length > 0) this.#lines.set(text, { sampleRate, parts: new Map([[sampleRate, parts]]) });
+      } finally {
+        this.#filling.delete(text);
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { audibleSpan } from "../../audio/level.js";
+import { concatSamples, PcmJoiner } from "../../audio/pcm.js";
+import { Resampler } from "../../audio/resampler.js";
+import type { Clock } from "../../pipeline/clock.js";
+import { readStream } from "../../pipeline/deadline.js";
+import type { TtsService } from "../../services/types.js";
+
+const TIMEOUT_SECS = 4;
+const MAX_PART_SECS = 120;
+/** Silence at the start of a part adds to the quiet that the caller hears, so this much of it is cut. */
+const MAX_TRIM_SECS = 0.5;
+const KEPT_LEAD_SECS = 0.02;
+
+export interface SynthesisOptions {
+  clock: Clock;
+  signals: readonly AbortSignal[];
+  sampleRate: number;
+}
+
+/** Streams one part at the wanted rate. It rejects on an error, a stall, an abort, or no audio at all. */
+export async function synthesize(
+  tts: TtsService,
+  text: string,
+  { clock, signals, sampleRate }: SynthesisOptions,
+  onAudio: (samples: Int16Array) => void,
+): Promise<void> {
+  const joiner = new PcmJoiner();
+  const resampler = new Resampler(tts.sampleRate, sampleRate);
+  const emit = (samples: Int16Array): void => void (samples.length > 0 && onAudio(samples));
+  let total = 0;
+  let opening: Int16Array | undefined = new Int16Array(0);
+  const onChunk = (bytes: Uint8Array): void => {
+    let samples = joiner.push(bytes);
+    total += samples.length;
+    if (total > MAX_PART_SECS * tts.sampleRate) throw new Error(`It sent over ${MAX_PART_SECS} s for one sentence`);
+    if (opening) {
+      opening = concatSamples([opening, samples]);
+      const start = audibleSpan(opening, tts.sampleRate)?.start;
+      if (start === undefined && total < MAX_TRIM_SECS * tts.sampleRate) return;
+      samples = opening.subarray(Math.max(0, (start ?? 0) - Math.round(KEPT_LEAD_SECS * tts.sampleRate)));
+      opening = undefined;
+    }
+    emit(resampler.push(samples));
+  };
+  try {
+    const options = { clock, signals, secs: tts.timeoutSecs ?? TIMEOUT_SECS, what: "It" };
+    await readStream(options, (signal) => tts.synthesize(text, { signal }), onChunk);
+    if (total === 0) throw new Error("It sent no audio");
+    if (opening) emit(resampler.push(opening));
+    emit(resampler.flush());
+  } finally {
+    resampler.close();
+  }
+}

@@ -1,0 +1,143 @@
+import { rms } from "../audio/level.js";
+import type { Timer } from "../pipeline/clock.js";
+import { FrameProcessor, type ProcessorSetup } from "../pipeline/frame-processor.js";
+import {
+  type Frame,
+  type FrameDirection,
+  InputAudioRawFrame,
+  UserSpeakingFrame,
+  VADUserStartedSpeakingFrame,
+  VADUserStoppedSpeakingFrame,
+} from "../pipeline/frames/index.js";
+import type { VadService, VadStream } from "../services/types.js";
+
+const START_PROBABILITY = 0.5;
+const STAY_PROBABILITY = 0.35;
+const START_MS = 60;
+const STOP_MS = 350;
+const MAX_STRETCH_MS = 15_000;
+const REPORT_EVERY_MS = 90;
+/** A muted microphone sends nothing at all, which must end a stretch too. */
+const NO_AUDIO_MS = 500;
+const MAX_PENDING_WINDOWS = 2000;
+/** Stands in for the detector when it fails. */
+const LOUD_RMS = 600;
+
+interface Stretch {
+  lengthMs: number;
+  voicedMs: number;
+  reportedMs: number;
+  quietMs: number;
+  peak: number;
+  lastVoicedAt: number;
+}
+
+/** Finds stretches of voice. It passes audio on only once that was judged, so its frames keep step with the audio. */
+export class VADProcessor extends FrameProcessor {
+  readonly #service: VadService;
+  #stream!: VadStream;
+  #sampleRate = 0;
+  #window = new Int16Array(0);
+  #filled = 0;
+  #pending = 0;
+  #onsetMs = 0;
+  #stretch: Stretch | undefined;
+  #lastJudgedAt = 0;
+  #watch: Timer | undefined;
+  #reportedError = false;
+
+  constructor(options: { vad: VadService }) {
+    super();
+    this.#service = options.vad;
+  }
+
+  override setup({ audioInSampleRate }: ProcessorSetup): void {
+    this.#sampleRate = audioInSampleRate;
+    this.#stream = this.#service.open(audioInSampleRate);
+    this.#window = new Int16Array(this.#stream.windowSamples);
+  }
+
+  override cleanup(): void {
+    // Undefined if the call ended before set-up.
+    (this.#stream as VadStream | undefined)?.close();
+  }
+
+  override processFrame(frame: Frame, direction: FrameDirection): void {
+    if (!(frame instanceof InputAudioRawFrame)) return this.pushFrame(frame, direction);
+    const { audio } = frame;
+    for (let offset = 0; offset < audio.length;) {
+      const piece = audio.subarray(offset, offset + this.#window.length - this.#filled);
+      this.#window.set(piece, this.#filled);
+      this.#filled += piece.length;
+      offset += piece.length;
+      if (this.#filled < this.#window.length) return;
+      this.#detect(this.#window, this.clock.now() - ((audio.length - offset) * 1000) / this.#sampleRate);
+      this.#window = new Int16Array(this.#window.length);
+      this.#filled = 0;
+    }
+  }
+
+  #detect(window: Int16Array, endsAt: number): void {
+    if (this.#pending >= MAX_PENDING_WINDOWS) return;
+    const verdict = this.#stream.detect(window);
+    if (typeof verdict === "number") return this.#judge(window, verdict, endsAt);
+    this.#pending++;
+    const judge = (probability: number): void => {
+      this.#pending--;
+      this.atomically(() => this.#judge(window, probability, endsAt));
+    };
+    verdict.then(judge, (error: unknown) => {
+      if (!this.#reportedError) this.atomically(() => this.pushError(error, "Voice detection"));
+      this.#reportedError = true;
+      judge(Number(rms(window) > LOUD_RMS));
+    });
+  }
+
+  #judge(window: Int16Array, probability: number, endsAt: number): void {
+    const ms = (window.length * 1000) / this.#sampleRate;
+    this.#lastJudgedAt = this.clock.now();
+    this.pushFrame(new InputAudioRawFrame({ audio: window, sampleRate: this.#sampleRate }));
+    const stretch = this.#stretch;
+    if (!stretch) {
+      this.#onsetMs = probability >= START_PROBABILITY ? this.#onsetMs + ms : 0;
+      if (this.#onsetMs >= START_MS) this.#start(endsAt);
+      return;
+    }
+    stretch.lengthMs += ms;
+    if (probability < STAY_PROBABILITY) stretch.quietMs += ms;
+    else this.#voiced(stretch, rms(window), ms, endsAt);
+    if (stretch.quietMs >= STOP_MS || stretch.lengthMs >= MAX_STRETCH_MS) this.#stop(stretch);
+  }
+
+  #voiced(stretch: Stretch, level: number, ms: number, endsAt: number): void {
+    stretch.quietMs = 0;
+    stretch.peak = Math.max(stretch.peak, level);
+    // The detector lingers after a word. Counting that would start the silence timer late.
+    if (level < stretch.peak / 20) return;
+    stretch.lastVoicedAt = endsAt - ms / 2;
+    stretch.voicedMs += ms;
+    if (stretch.voicedMs - stretch.reportedMs < REPORT_EVERY_MS) return;
+    stretch.reportedMs = stretch.voicedMs;
+    this.pushFrame(new UserSpeakingFrame(stretch.voicedMs));
+  }
+
+  #start(at: number): void {
+    const ms = this.#onsetMs;
+    const stretch = { lengthMs: ms, voicedMs: ms, reportedMs: 0, quietMs: 0, peak: 0, lastVoicedAt: at };
+    this.#stretch = stretch;
+    this.#onsetMs = 0;
+    this.pushFrame(new VADUserStartedSpeakingFrame(at - ms));
+    const watch = (): void => {
+      const left = this.#lastJudgedAt + NO_AUDIO_MS - this.clock.now();
+      if (left > 0 || this.#pending > 0) this.#watch = this.after(Math.max(left, 50), watch);
+      else this.#stop(stretch);
+    };
+    watch();
+  }
+
+  #stop(stretch: Stretch): void {
+    this.#stretch = undefined;
+    this.#watch?.cancel();
+    this.pushFrame(new VADUserStoppedSpeakingFrame(stretch.lastVoicedAt));
+  }
+}

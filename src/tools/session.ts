@@ -1,0 +1,175 @@
+import type { Clock } from "../pipeline/clock.js";
+import { type Deadline, DeadlineError, withDeadline } from "../pipeline/deadline.js";
+import type { Language } from "../speech/language.js";
+import { speechParts } from "../speech/speech-stream.js";
+import type { Call } from "./call.js";
+import { leaves } from "./fields.js";
+import { IssuedValues } from "./issued.js";
+import { describeIssues } from "./parameters.js";
+import { declined, returned, type Settlement, spoken } from "./results.js";
+import type { Args, ToolContext, ToolDefinition } from "./tool.js";
+import type { Ledger } from "./writes/ledger.js";
+import type { WriteListener } from "./writes/write.js";
+
+/** For validation and a read-back, which a short `timeoutSecs` for `run` should not starve. */
+const PREPARE_TIMEOUT_SECS = 5;
+
+export interface SessionOptions {
+  tools: ReadonlyMap<string, ToolDefinition>;
+  call: Call;
+  clock: Clock;
+  language: Language;
+  ledger: Ledger;
+  readTimeoutSecs: number;
+  onError(error: unknown, what: string): void;
+}
+
+/** A call whose arguments are valid. */
+export interface Checked {
+  tool: ToolDefinition;
+  args: Args;
+  input: Args;
+  idempotencyKey: string;
+}
+
+/** How one tool call is tied to whoever made it. */
+export interface Hooks {
+  signals: readonly AbortSignal[];
+  progress(sentence: string): void;
+  onDeadline(deadline: Deadline): void;
+}
+
+/** The tool policy of one call, with no knowledge of frames. No method rejects: each failure is a settlement. */
+export class ToolSession {
+  readonly #issued: IssuedValues;
+
+  constructor(private readonly options: SessionOptions) {
+    this.#issued = new IssuedValues([...options.tools.values()].flatMap((tool) => tool.spec.issued));
+  }
+
+  async check(name: string, input: unknown, hooks: Hooks): Promise<Checked | Settlement> {
+    const { tools, ledger } = this.options;
+    const tool = tools.get(name);
+    if (!tool) return invalid(`There is no such tool. Use one of: ${[...tools.keys()].join(", ")}.`);
+    if (typeof input === "string") return invalid("The arguments were not a whole JSON object. Send the call again.");
+    return this.#guarded(tool, PREPARE_TIMEOUT_SECS, hooks, async () => {
+      const { data: args, error } = await tool.schema.safeParseAsync(input);
+      if (error) return invalid(`Wrong arguments. ${describeIssues(error)}`);
+      const invented = this.#issued.invented(args, tool.spec.issued);
+      if (invented) return invalid(`${invented}: no tool has returned that value in this call. Look it up first.`);
+      return { tool, args, input: input as Args, idempotencyKey: ledger.keyFor(tool, args) };
+    });
+  }
+
+  /** Renders the read-back, unless an earlier write already answers this one. It may set `checked.idempotencyKey`. */
+  async propose(checked: Checked, hooks: Hooks): Promise<Settlement> {
+    const { tool, args } = checked;
+    const secs = tool.background ? PREPARE_TIMEOUT_SECS : Math.max(tool.timeoutSecs ?? 0, PREPARE_TIMEOUT_SECS);
+    const render = async (signal: AbortSignal): Promise<Settlement> => {
+      if (tool.idempotencyKey) {
+        checked.idempotencyKey = someText(
+          await tool.idempotencyKey(args, this.#context(checked, hooks, signal)),
+          "idempotencyKey",
+        );
+      }
+      const say = someText(await tool.readBack?.(args, this.#context(checked, hooks, signal)), "readBack");
+      const heard = letters(
+        speechParts(say, this.options.language)
+          .map((part) => part.written)
+          .join(" "),
+      );
+      const values = [...leaves(args)].map(([, value]) => letters(String(value)));
+      if (heard === "" || values.some((value) => letters(say).includes(value) && !heard.includes(value))) {
+        return invalid("An argument holds JSON or markup, which cannot be read back. Send plain words.");
+      }
+      const note = "Nothing has run. It runs by itself if the caller says yes, so do not call it again for that.";
+      return { outcome: { status: "awaiting_consent", say, note }, runLlm: false };
+    };
+    return this.#earlier(checked) ?? this.#guarded(tool, secs, hooks, render);
+  }
+
+  /** `run` stands in for the tool's own, for a tool that the browser runs. */
+  read(checked: Checked, hooks: Hooks, run = checked.tool.run): Promise<Settlement> {
+    const { tool, args } = checked;
+    return this.#guarded(tool, tool.timeoutSecs ?? this.options.readTimeoutSecs, hooks, async (signal) =>
+      returned(await run?.(args, this.#context(checked, hooks, signal))),
+    );
+  }
+
+  /** Only for a proposal that the caller has agreed to. */
+  commit(checked: Checked, hooks: Hooks, listener: Omit<WriteListener, "onDeadline">): void {
+    const { tool, args, input, idempotencyKey } = checked;
+    // An earlier write may have turned out done while this one was being read back.
+    const earlier = this.#earlier(checked);
+    if (earlier) return listener.onOutcome(earlier);
+    const context = { call: this.options.call, idempotencyKey, progress: hooks.progress };
+    this.options.ledger.commit({ tool, args, context }, input, { ...listener, onDeadline: hooks.onDeadline });
+  }
+
+  /** Asks a `filler` function for its line. It never holds up the tool. */
+  async fillerLine(checked: Checked, hooks: Hooks): Promise<string | undefined> {
+    const { filler } = checked.tool;
+    if (typeof filler !== "function") return undefined;
+    const line = await this.#guarded(checked.tool, PREPARE_TIMEOUT_SECS, hooks, async (signal) =>
+      filler(checked.args, this.#context(checked, hooks, signal)),
+    );
+    return typeof line === "string" ? line : undefined;
+  }
+
+  /** Notes the ids that a settlement issues, and leaves a sentence with nothing speakable in it to the model. */
+  accept({ outcome, runLlm }: Settlement): Settlement {
+    this.#issued.add(outcome.silent);
+    const { say, ...rest } = outcome;
+    if (say === undefined || speechParts(say, this.options.language).length > 0) return { outcome, runLlm };
+    return { outcome: { ...rest, result: returned(say).outcome.result }, runLlm: true };
+  }
+
+  #earlier({ tool, args }: Checked): Settlement | undefined {
+    return tool.effect === "write" ? this.options.ledger.answerFor(tool, args) : undefined;
+  }
+
+  #context({ idempotencyKey }: Checked, { progress }: Hooks, signal: AbortSignal): ToolContext {
+    return { signal, idempotencyKey, progress, call: this.options.call };
+  }
+
+  async #guarded<T>(
+    tool: ToolDefinition,
+    secs: number,
+    { signals, onDeadline }: Hooks,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T | Settlement> {
+    const { clock, language } = this.options;
+    try {
+      return await withDeadline({ clock, secs, signals, what: "It" }, (deadline) => {
+        onDeadline(deadline);
+        return work(deadline.signal);
+      });
+    } catch (error) {
+      if (signals.some((signal) => signal.aborted)) return CANCELLED;
+      const refusal = declined(error);
+      if (refusal) return refusal;
+      this.options.onError(error, `Tool ${tool.name}`);
+      return error instanceof DeadlineError
+        ? spoken("timeout", tool.errors?.timeout ?? language.phrases.timeout)
+        : spoken("failed", tool.errors?.failure ?? language.phrases.failure);
+    }
+  }
+}
+
+export const CANCELLED: Settlement = {
+  outcome: { status: "cancelled", note: "The caller interrupted. Call it again if it is still wanted." },
+  runLlm: false,
+};
+
+function invalid(error: string): Settlement {
+  return { outcome: { status: "invalid", error }, runLlm: true };
+}
+
+function someText(value: unknown, callback: string): string {
+  if (typeof value === "string" && value.trim() !== "") return value;
+  throw new TypeError(`${callback} must return some text`);
+}
+
+function letters(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]/gu, "");
+}

@@ -1,0 +1,10 @@
+/** The far end's ear, as the output sees it. */
+export interface Line {
+  play(samples: Int16Array): void;
+  /** Drops audio that was sent and has not been played. */
+  clear(): void;
+  /** On a line that reports playback: calls back when all audio so far has been played, and also after a `clear`. */
+  mark?(onPlayed: () => void): void;
+  /** On a line that carries messages. */
+  message?(message: Record<string, unknown>): void;
+}

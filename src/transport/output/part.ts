@@ -1,0 +1,83 @@
+import { audibleSpan } from "../../audio/level.js";
+
+/** About the pace of speech, to guess the length of a part whose audio is still coming. */
+const CHARS_PER_SEC = 15;
+
+/** A clause or a sentence with its audio, which is kept until it has been heard so that it can start again. */
+export class Part {
+  closed = false;
+  /** Its text has been announced as playing. */
+  begun = false;
+  /** It was closed and all its audio sent. */
+  delivered = false;
+  ended = false;
+  /** When the line reported it played. */
+  markedAt: number | undefined;
+  /** When the audio sent so far will have been played. */
+  endsAt = 0;
+  rewound = false;
+  #samples: Int16Array = new Int16Array(0);
+  #length = 0;
+  #sent = 0;
+  /** The most that was played before it was rewound. */
+  #playedBefore = 0;
+
+  constructor(
+    readonly segmentId: number,
+    readonly text: string,
+    readonly spoken: string,
+    private readonly sampleRate: number,
+  ) {}
+
+  get unsent(): number {
+    return this.#length - this.#sent;
+  }
+
+  append(samples: Int16Array): void {
+    const length = this.#length + samples.length;
+    // The first audio is often all of it, and may be shared with other calls, so it is neither copied nor written to.
+    if (this.#length === 0) this.#samples = samples;
+    else {
+      if (length > this.#samples.length) {
+        const grown = new Int16Array(length * 2);
+        grown.set(this.#samples.subarray(0, this.#length));
+        this.#samples = grown;
+      }
+      this.#samples.set(samples, this.#length);
+    }
+    this.#length = length;
+  }
+
+  take(count: number): Int16Array {
+    const from = this.#sent;
+    this.#sent = Math.min(from + count, this.#length);
+    return this.#samples.subarray(from, this.#sent);
+  }
+
+  /** The silence at the end of what was sent, up to a second. */
+  trailingQuietMs(): number {
+    const tail = this.#samples.subarray(Math.max(0, this.#sent - this.sampleRate), this.#sent);
+    return ((tail.length - (audibleSpan(tail, this.sampleRate)?.end ?? 0)) * 1000) / this.sampleRate;
+  }
+
+  rewind(now: number): void {
+    this.#playedBefore = this.#played(now);
+    this.#sent = 0;
+    this.rewound = true;
+    this.delivered = false;
+  }
+
+  /** Its words in proportion to its audio played, since a synthesiser gives no word times. */
+  heard(now: number): string {
+    if (this.delivered && (this.markedAt !== undefined || now >= this.endsAt)) return this.text;
+    const guessed = this.closed ? 0 : (this.spoken.length / CHARS_PER_SEC) * this.sampleRate;
+    const words = this.text.split(/\s+/);
+    return words
+      .slice(0, Math.floor((words.length * this.#played(now)) / Math.max(this.#length, guessed, 1)))
+      .join(" ");
+  }
+
+  #played(now: number): number {
+    return Math.max(this.#playedBefore, this.#sent - (Math.max(0, this.endsAt - now) * this.sampleRate) / 1000);
+  }
+}

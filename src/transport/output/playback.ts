@@ -1,0 +1,51 @@
+import type { Clock } from "../../pipeline/clock.js";
+import type { Line } from "../line.js";
+import type { Part } from "./part.js";
+
+const CHUNK_MS = 40;
+/** Sent ahead of the clock, to ride out a stalled event loop. A browser cannot drop it, so it is short. */
+const LEAD_MS = 200;
+
+/** The playback clock: paces audio to a line, and knows when what it sent will have been played. */
+export class Playback {
+  /** When all audio sent so far will have been played. */
+  endsAt = -Infinity;
+  #last: Part | undefined;
+  /** A mark counts only if no clear came after it was sent, because a clear makes the line return them all. */
+  #clears = 0;
+
+  constructor(
+    private readonly line: Line,
+    private readonly clock: Clock,
+    private readonly sampleRate: number,
+  ) {}
+
+  get hasRoom(): boolean {
+    return this.endsAt - this.clock.now() < LEAD_MS;
+  }
+
+  get lastSoundAt(): number {
+    return this.endsAt - (this.#last?.trailingQuietMs() ?? 0);
+  }
+
+  send(part: Part): void {
+    const samples = part.take((this.sampleRate * CHUNK_MS) / 1000);
+    part.endsAt = this.endsAt = Math.max(this.endsAt, this.clock.now()) + (samples.length * 1000) / this.sampleRate;
+    this.#last = part;
+    this.line.play(samples);
+  }
+
+  mark(onPlayed: () => void): void {
+    const clears = this.#clears;
+    this.line.mark?.(() => {
+      if (clears === this.#clears) onPlayed();
+    });
+  }
+
+  clear(): void {
+    this.#clears++;
+    this.#last = undefined;
+    this.endsAt = Math.min(this.endsAt, this.clock.now());
+    this.line.clear();
+  }
+}
