@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Tool, valueAt } from "../fields.js";
+import { type Changes, fill, Filler } from "../fill.js";
+import { isFactQuestion } from "../words/small-talk.js";
+import { Utterance } from "../words/utterance.js";
+import { lines } from "./lines.js";
+import type { Offer, Option } from "./offers.js";
+import { questionIn } from "./outcome.js";
+import { pick } from "./pick.js";
+import { advance, askChoice, miss } from "./plan.js";
+import { asides, nearness, otherRequest } from "./requests.js";
+import type { Dialogue, Step } from "./state.js";
+
+const suggestion = "(?:what|how) about|any(?:thing)?|(?:do|have) you (?:have|got)|is there|instead|try";
+
+const takers = (dialogue: Dialogue, offer: Offer): Tool[] =>
+  dialogue.tools.filter(({ issued }) => issued.includes(offer.name));
+
+/** Takes the caller's choice, and goes on with the tool that needs it. */
+export async function choose(
+  dialogue: Dialogue,
+  offer: Offer,
+  options: Option[],
+  text: string,
+  changes?: Changes,
+): Promise<Step> {
+  const candidates = takers(dialogue, offer);
+  const proposal = dialogue.last?.status === "awaiting_consent" ? dialogue.last : undefined;
+  if (proposal && candidates.includes(proposal.tool)) dialogue.resume(proposal);
+  if (!dialogue.withSources(dialogue.goal).some((tool) => candidates.includes(tool))) {
+    const ranked = candidates.length > 1 ? await dialogue.rank(`${questionIn(dialogue.said)} ${text}`) : [];
+    const nearest = ranked.find(({ tool, score }) => candidates.includes(tool) && score >= nearness.request);
+    dialogue.begin(candidates.length > 1 ? nearest?.tool : candidates[0]);
+  }
+  if (dialogue.detour === offer.source) dialogue.detour = undefined;
+  // A pick from an earlier search goes back to that search.
+  if (offer.stale) dialogue.adopt(offer.source, offer.args);
+  if (changes) dialogue.remember(changes);
+  const single = options.length === 1;
+  Object.assign(offer, {
+    stale: false,
+    picked: single ? options[0] : undefined,
+    shortlist: single ? undefined : options,
+  });
+  if (!single)
+    return dialogue.choosing === offer && options.length === offer.options.length
+      ? miss(dialogue)
+      : askChoice(dialogue, offer);
+  return dialogue.goal ? advance(dialogue) : { say: lines.whatWithIt };
+}
+
+function changesSearch(offer: Offer, changes: Changes, except: readonly Tool[] = []): boolean {
+  const has = (tool: Tool, key: string): boolean => tool.fields.some((field) => field.key === key);
+  return [...changes].some(
+    ([{ key, path }, value]) =>
+      has(offer.source, key) &&
+      !except.some((tool) => has(tool, key)) &&
+      !isDeepStrictEqual(valueAt(offer.args, path), value),
+  );
+}
+
+/** The turn as a pick from an offer that stands, newest first. */
+export async function asPick(dialogue: Dialogue, text: string): Promise<Step | undefined> {
+  const { last } = dialogue;
+  for (const offer of [...dialogue.offers.values()].reverse()) {
+    const inPlay = offer.source === last?.tool && last.status === "ok";
+    if (offer.lasting || (offer.stale && !dialogue.goal && last?.status === "ok" && !inPlay)) continue;
+    const errand = dialogue.related(offer.source);
+    const turn = new Utterance(text);
+    const filler = new Filler(turn, dialogue.about([...takers(dialogue, offer), ...errand])).introductions();
+    const found = pick(turn, offer, dialogue.today);
+    if (!found) continue;
+    const changes = filler.values();
+    // "Nine, with someone else" asks for a new search.
+    if (changesSearch(offer, changes, takers(dialogue, offer))) continue;
+    const whole = new Utterance(text);
+    const searchAgain = last?.status === "awaiting_consent" || whole.has(suggestion);
+    if (!found.options.length || (searchAgain && !found.pointed)) {
+      if (changesSearch(offer, fill(whole, dialogue.about([offer.source])))) continue;
+    }
+    if (asides(turn, errand).length) {
+      if (isFactQuestion(turn) || !found.options.length) continue;
+      if (await otherRequest(dialogue, text, offer.source, found.pointed ? nearness.clear : undefined)) continue;
+    }
+    if (found.options.length) return choose(dialogue, offer, found.options, text, changes);
+    if (offer.stale && !found.pointed) continue;
+    askChoice(dialogue, offer);
+    return miss(dialogue, lines.notOffered);
+  }
+  return undefined;
+}

@@ -1,0 +1,105 @@
+import { fill } from "../fill.js";
+import { type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
+import { Utterance } from "../words/utterance.js";
+import { asAnswer } from "./answer.js";
+import { asPick } from "./choose.js";
+import { abilities, lines, question } from "./lines.js";
+import { wantsYesOrNo } from "./outcome.js";
+import { advance, miss } from "./plan.js";
+import { asides, nearness, route, routeByValues, start } from "./requests.js";
+import { again, asRevision } from "./revise.js";
+import type { Dialogue, Step } from "./state.js";
+import { agree, canRetry, decline } from "./yes-or-no.js";
+
+/** A turn that is nothing but a stock phrase. */
+async function asSmallTalk(dialogue: Dialogue, talk: SmallTalk, text: string): Promise<Step | undefined> {
+  const { last, asked, said } = dialogue;
+  const proposal = last?.status === "awaiting_consent" && !last.dropped ? last : undefined;
+  switch (talk) {
+    case "repeat":
+      // Only the runtime's own read-back can be consented to, so the call is made again.
+      return proposal ? again(dialogue, proposal) : { say: said.replace(`${lines.missed} `, "") || lines.prompt };
+    case "retry":
+      if (last && (canRetry(last) || last === dialogue.lastRead)) return again(dialogue, last);
+      return last?.status === "unknown" ? { say: lines.cannot } : undefined;
+    case "cancel":
+    case "goodbye": {
+      // The bot may have a tool of its own for hanging up or cancelling.
+      const tool =
+        talk === "cancel" && (proposal || dialogue.goal) ? undefined : await route(dialogue, text, nearness.clear);
+      if (tool && (talk === "cancel" || !tool.fields.some(({ required }) => required)))
+        return start(dialogue, tool, text);
+      const step = proposal ? decline(dialogue) : { say: lines.declined };
+      dialogue.begin();
+      return talk === "goodbye" ? { say: lines.goodbye } : step;
+    }
+    case "wait":
+      return { say: lines.patience };
+    case "help":
+    case "hello":
+      if (last?.status === "running") return { say: lines.working };
+      if (last?.status === "cancelled" || proposal) return again(dialogue, last!);
+      return { say: asked ? question(asked) : `${talk === "hello" ? "Hello. " : ""}${abilities(dialogue.tools)}` };
+    default:
+      return undefined;
+  }
+}
+
+/** Values for the request in hand, given while it waits on something else. */
+function asDetail(dialogue: Dialogue, text: string): Step | undefined {
+  const errand = dialogue.related(dialogue.goal ?? dialogue.last?.tool);
+  const turn = new Utterance(text);
+  const changes = fill(turn, dialogue.about(errand));
+  if (!changes.size || asides(turn, errand).length) return undefined;
+  dialogue.remember(changes);
+  return advance(dialogue);
+}
+
+/** Decides one turn of the caller's. The readings are tried from the most particular to the least. */
+export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
+  const { last, lastRead, asked } = dialogue;
+  const turn = new Utterance(text);
+  const side = stance(turn);
+  const talk = takeSmallTalk(turn);
+  const empty = !turn.leftover().length;
+  const stock = talk && empty ? await asSmallTalk(dialogue, talk, text) : undefined;
+  if (stock) return stock;
+  if (asked) return asAnswer(dialogue, asked, text);
+
+  const unsettled = last && /^(awaiting_consent|not_found|refused|timeout|failed|cancelled)$/.test(last.status);
+  const revisable = unsettled ? last : lastRead;
+  const keyed =
+    /^DTMF: [12]$/.test(text.trim()) && (wantsYesOrNo(dialogue.said) || last?.status === "awaiting_consent");
+  const bare = (empty && (side || talk)) || keyed;
+  const specific =
+    (keyed && last?.status !== "ok" ? undefined : await asPick(dialogue, text)) ??
+    (revisable && !bare ? await asRevision(dialogue, revisable, text) : undefined);
+  if (specific) return specific;
+
+  // After a yes or a no, only a clear request is a request: "no, I don't want to book it" is not.
+  const refusing = side === "no" && turn.has("(?:dont|do not|not|wont) \\w+");
+  const tool = bare || refusing ? undefined : await route(dialogue, text, side ? nearness.clear : undefined);
+  const repeatsProposal = side === "no" && last?.status === "awaiting_consent" && tool === last.tool;
+  if (tool && !repeatsProposal) return start(dialogue, tool, text);
+  const loose = bare ? undefined : lastRead && (await asRevision(dialogue, lastRead, text, true));
+  if (loose) return loose;
+  const detail = dialogue.goal && !bare ? asDetail(dialogue, text) : undefined;
+  if (detail) return detail;
+  const valued = bare || refusing ? undefined : await routeByValues(dialogue, text);
+  if (valued) return start(dialogue, valued, text);
+
+  if (side === "no") return decline(dialogue);
+  if (talk === "thanks" && !(side && wantsYesOrNo(dialogue.said))) return { say: lines.welcome };
+  if (side === "yes") {
+    const request = bare || wantsYesOrNo(dialogue.said) ? undefined : await route(dialogue, text);
+    return request ? start(dialogue, request, text) : agree(dialogue);
+  }
+  if (dialogue.choosing) return miss(dialogue);
+  if (last?.status === "awaiting_consent" && !last.dropped) return { say: lines.unclear };
+  if (empty && last?.status === "cancelled") return again(dialogue, last);
+  if (empty && last?.status === "running") return { say: lines.working };
+  const introduced = fill(new Utterance(text), dialogue.about([]));
+  dialogue.remember(introduced);
+  const opening = introduced.size ? "Thank you." : empty ? lines.missed : "Sorry, I can't help with that.";
+  return { say: `${opening} ${abilities(dialogue.tools)}` };
+}

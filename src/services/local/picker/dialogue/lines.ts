@@ -1,0 +1,62 @@
+import type { Field, Tool } from "../fields.js";
+import { isBirthDate } from "../values/dates.js";
+import { listOf, wordsOf } from "../words/common-words.js";
+import type { Offer } from "./offers.js";
+
+export const lines = {
+  prompt: "What can I help you with?",
+  welcome: "You're welcome. Is there anything else?",
+  goodbye: "Thanks for calling. Goodbye.",
+  patience: "Of course, take your time.",
+  dropped: "Okay, I won't do that. What would you like instead?",
+  declined: "Okay. Is there anything else I can help with?",
+  unclear: "Sorry, I didn't follow that. Shall I go ahead, or would you like to change something?",
+  working: "I'm still working on that.",
+  missed: "Sorry, I didn't get that.",
+  notOffered: "Sorry, I don't have that one.",
+  year: "And what year?",
+  whichDay: "Which day exactly?",
+  whatWithIt: "What would you like to do with that one?",
+  cannot: "Sorry, I can't do that just now. Is there anything else I can help with?",
+  outOfSteps: "I haven't finished that yet. Shall I go on?",
+};
+
+export const spoken = (name: string): string => wordsOf(name).join(" ");
+const nameOf = (field: Field): string => spoken(field.path.slice(-2).join(" "));
+
+export function question(field: Field): string {
+  if (typeof field.schema.ask === "string") return field.schema.ask;
+  const name = nameOf(field);
+  if (field.kind === "boolean") return `${name[0]?.toUpperCase()}${name.slice(1)}: yes or no?`;
+  if (field.kind === "range") return "For which day or days?";
+  if (field.kind === "datetime") return "For which day and time?";
+  if (field.kind === "choice" && field.choices.length <= 5) {
+    return `Which ${name}: ${listOf(
+      field.choices.map((choice) => String(choice).replaceAll("_", " ")),
+      "or",
+    )}?`;
+  }
+  if (field.kind === "number" && /[^s]s$/.test(name)) return `How many ${name.replace(/^(num|number of) /, "")}?`;
+  return `What is ${isBirthDate(field) ? "your" : "the"} ${name}?`;
+}
+
+export function choiceQuestion({ options, shortlist = options }: Offer): string {
+  const labels = shortlist.flatMap(({ label }) => label ?? []);
+  if (labels.length === shortlist.length && labels.length <= 4) return `Which would you like: ${listOf(labels, "or")}?`;
+  return "Which one would you like? You can say the first, the second, and so on.";
+}
+
+export function givingUp(field: Field | undefined): string {
+  const what = field ? `get the ${nameOf(field)}` : "tell which one you meant";
+  return `Sorry, I couldn't ${what}, so I haven't done that. Is there anything else I can help with?`;
+}
+
+export function abilities(tools: readonly Tool[]): string {
+  const steps = new Set(tools.flatMap(({ fields }) => fields.map(({ schema }) => schema.from)));
+  // A tool that has no examples and only serves another is not something to ask for.
+  const names = tools
+    .filter(({ name, examples }) => examples.length || !steps.has(name))
+    .map(({ name }) => spoken(name));
+  if (!names.length) return "I have nothing that I can do on this line.";
+  return `I can help with these: ${listOf(names.slice(0, 6), "and")}. What would you like?`;
+}

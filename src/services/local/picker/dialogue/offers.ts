@@ -1,0 +1,66 @@
+import { type Arguments, isRecord, type Tool } from "../fields.js";
+import { isBirthDate } from "../values/dates.js";
+
+export interface Option {
+  id: unknown;
+  /** The values that stand beside the id. */
+  words: string;
+  label: string | undefined;
+}
+
+/** The values of one issued argument that a result gave. */
+export interface Offer {
+  name: string;
+  options: Option[];
+  source: Tool;
+  args: Arguments;
+  /** It says who or what the call is about, so it outlives its use. A place in a diary does not. */
+  lasting: boolean;
+  /** The caller has since asked for something else, so it is used only if they pick from it. */
+  stale: boolean;
+  picked?: Option | undefined;
+  /** What is left after a pick that fitted several. */
+  shortlist?: Option[] | undefined;
+}
+
+export const isIdName = (name: string): boolean => /(^id|_id|Id)s?$/.test(name);
+const isScalar = (value: unknown): value is string | number => typeof value === "string" || typeof value === "number";
+
+function wordsBeside(holder: Record<string, unknown>, name: string): string[] {
+  return Object.entries(holder).flatMap(([key, value]) => {
+    if (key === name || isIdName(key)) return [];
+    if (isRecord(value)) return wordsBeside(value, name);
+    return isScalar(value) ? String(value).replace(/(?<=\d)T(\d\d:\d\d)\S*/, " $1") : [];
+  });
+}
+
+function optionsIn(node: unknown, name: string, listed: boolean): (Option & { listed: boolean })[] {
+  if (Array.isArray(node)) return node.flatMap((item) => optionsIn(item, name, true));
+  if (!isRecord(node)) return [];
+  const id = node[name];
+  if (Array.isArray(id))
+    return id.filter(isScalar).map((each) => ({ id: each, words: "", label: undefined, listed: true }));
+  if (!isScalar(id)) return Object.values(node).flatMap((value) => optionsIn(value, name, listed));
+  const words = wordsBeside(node, name);
+  return [{ id, words: words.join(", "), label: typeof node.label === "string" ? node.label : undefined, listed }];
+}
+
+export function offersIn(silent: unknown, source: Tool, args: Arguments, tools: readonly Tool[]): Offer[] {
+  const searches = source.fields.some(
+    (field) => /date|time|range/.test(field.kind) && !field.past && !isBirthDate(field),
+  );
+  const identifies = !searches && (!source.fields.length || source.fields.some(({ kind }) => /text|code/.test(kind)));
+  return [...new Set(tools.flatMap((tool) => tool.issued))].flatMap((name) => {
+    // A result that echoes the id that it was given offers nothing.
+    const options = optionsIn(silent, name, false).filter(
+      ({ id }) => !source.issued.includes(name) || id !== args[name],
+    );
+    const lasting = identifies && options.length === 1 && !options[0]!.listed;
+    return options.length ? { name, options, source, args, lasting, stale: false } : [];
+  });
+}
+
+/** The option that a call would use: the one picked, or the only one there is. */
+export function chosen(offer: Offer | undefined): Option | undefined {
+  return offer?.picked ?? (offer && !offer.stale && offer.options.length === 1 ? offer.options[0] : undefined);
+}

@@ -1,0 +1,90 @@
+import { type Field, isCue, type Tool } from "../fields.js";
+import { type Changes, fill } from "../fill.js";
+import { isCommon } from "../words/common-words.js";
+import { isFactQuestion } from "../words/small-talk.js";
+import { Utterance } from "../words/utterance.js";
+import { advance, canRun } from "./plan.js";
+import type { Dialogue, Step } from "./state.js";
+
+/** How near a turn must be to a tool, as a cosine. */
+export const nearness = {
+  /** The turn also holds a value that only this tool takes. */
+  withValue: 0.2,
+  request: 0.33,
+  /** A question about the world, with no "I" or "you" in it. */
+  impersonal: 0.42,
+  /** Enough to overrule another reading of the turn. */
+  clear: 0.5,
+  /** Enough to overrule an answer that could be any text. */
+  certain: 0.68,
+};
+
+/** The nearest tool that can run, if it is near enough. */
+export async function route(dialogue: Dialogue, text: string, atLeast?: number): Promise<Tool | undefined> {
+  const turn = new Utterance(text);
+  const personal = turn.has("i|im|id|ive|my|we|our|you|your");
+  const floor = atLeast ?? (isFactQuestion(turn) && !personal ? nearness.impersonal : nearness.request);
+  const best = (await dialogue.rank(text)).find(({ tool }) => canRun(dialogue, tool));
+  return best && best.score >= floor ? best.tool : undefined;
+}
+
+/** A request for something outside the errand in hand. */
+export async function otherRequest(
+  dialogue: Dialogue,
+  text: string,
+  within: Tool | undefined,
+  atLeast?: number,
+): Promise<Tool | undefined> {
+  const tool = await route(dialogue, text, atLeast);
+  return tool && !dialogue.related(within).includes(tool) ? tool : undefined;
+}
+
+/** The words with a topic that are neither a value, a number nor the name of a field. */
+export function asides(turn: Utterance, tools: readonly Tool[]): string[] {
+  const named = (word: string): boolean => tools.some(({ fields }) => fields.some((field) => isCue(field, word)));
+  return turn.leftover().filter((word) => !/^\d|^dr$/.test(word) && !named(word));
+}
+
+/** A tool that the encoder misses, since the turn is mostly its values: "Patel, on Friday", "anything on 48213?". */
+export async function routeByValues(dialogue: Dialogue, text: string): Promise<Tool | undefined> {
+  let best: { tool: Tool; count: number } | undefined;
+  for (const { tool, score } of await dialogue.rank(text)) {
+    const turn = new Utterance(text);
+    const fields = [...fill(turn, dialogue.about([tool], { others: [] })).keys()];
+    const telling = fields.some(({ kind }) => /choice|code|text/.test(kind));
+    const onlyValues = !asides(turn, [tool]).length && fields.some(({ kind }) => !/number|boolean/.test(kind));
+    const fits =
+      onlyValues || (telling && score >= nearness.withValue && !(isFactQuestion(turn) && fields[0]!.kind === "choice"));
+    if (fits && canRun(dialogue, tool) && fields.length > (best?.count ?? 0)) best = { tool, count: fields.length };
+  }
+  return best?.tool;
+}
+
+/** The field that the caller wants changed, without saying to what: "a different day", "the name is wrong". */
+export function fieldToChange(turn: Utterance, fields: readonly Field[], anyMention = false): Field | undefined {
+  const named = turn.find(
+    "(?:wrong|different|another|other|change|spell)(?: the| my| your)? (\\w+)|(\\w+)(?: is| was)? (?:wrong|incorrect|not right)(?! [a-z]{3})",
+  );
+  const words = anyMention ? turn.leftover() : named.map(({ groups }) => groups[0] ?? groups[1]!);
+  const isDay = (field: Field, word: string): boolean =>
+    /^(day|date|week)s?$/.test(word) && /date|range/.test(field.kind);
+  const matching = words.flatMap((word) => [
+    ...fields.filter((field) => isDay(field, word) && !field.past),
+    ...fields.filter((field) => field.kind !== "id" && !isCommon(word) && isCue(field, word)),
+  ]);
+  return matching[0];
+}
+
+/** Starts on a tool with all that the turn holds. One that serves the request in hand leaves that request standing. */
+export function start(dialogue: Dialogue, tool: Tool, text: string): Step {
+  const { goal } = dialogue;
+  dialogue.begin(dialogue.withSources(goal).includes(tool) ? goal : tool, tool);
+  dialogue.last = undefined;
+  const turn = new Utterance(text);
+  const other = fieldToChange(turn, tool.fields);
+  const changes: Changes = fill(turn, dialogue.about(dialogue.related(tool)));
+  // "Another order" is not the one that was given before.
+  if (other && !changes.has(other)) dialogue.forget([other]);
+  dialogue.remember(changes);
+  return advance(dialogue);
+}

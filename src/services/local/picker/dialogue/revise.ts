@@ -1,0 +1,98 @@
+import { distance } from "fastest-levenshtein";
+import { type Field, valueAt } from "../fields.js";
+import { type Changes, fill } from "../fill.js";
+import { isPersonName, textAnswer } from "../values/text.js";
+import { isCommon, wordsOf } from "../words/common-words.js";
+import { isFactQuestion } from "../words/small-talk.js";
+import { Utterance } from "../words/utterance.js";
+import { advance, ask, askChoice } from "./plan.js";
+import { asides, fieldToChange, nearness, route } from "./requests.js";
+import type { Dialogue, PastCall, Step } from "./state.js";
+
+/** Nothing marks free text as a correction, so it must resemble what it replaces, or be a few plain words. */
+function correctedText(turn: Utterance, call: PastCall): Changes {
+  const candidates = call.tool.fields.flatMap((field) => {
+    const previous = valueAt(call.args, field.path);
+    const found = field.kind === "text" && typeof previous === "string" && textAnswer(turn, field, previous)[0];
+    if (!found) return [];
+    const [old, words] = [wordsOf(previous), wordsOf(found.value)];
+    const alike =
+      words.some((word) => !isCommon(word) && old.includes(word)) || (/\d/.test(previous) && turn.has("\\d+"));
+    const plain =
+      isPersonName(field) || (words.length <= 4 && !words.some(isCommon)) || turn.has("i said|should (?:be|say)");
+    const apart =
+      distance(previous.toLowerCase(), found.value.toLowerCase()) / Math.max(previous.length, found.value.length);
+    return alike || plain ? { field, found, apart } : [];
+  });
+  const [best] = candidates.sort((a, b) => a.apart - b.apart);
+  if (!best || (candidates.length > 1 && best.apart > 0.6)) return new Map();
+  turn.take(best.found);
+  return new Map([[best.field, best.found.value]]);
+}
+
+export function changesTo(dialogue: Dialogue, call: PastCall, turn: Utterance): Changes {
+  const held = (field: Field): unknown =>
+    (call.tool.fields.includes(field) ? valueAt(call.args, field.path) : undefined) ?? dialogue.held(field);
+  return fill(turn, dialogue.about(dialogue.withSources(call.tool), { held, underReview: call.tool.fields }));
+}
+
+/** Makes an earlier call again with these changes. A request that has been begun since, and needs it, still stands. */
+export function again(dialogue: Dialogue, call: PastCall, changes: Changes = new Map()): Step {
+  const { goal } = dialogue;
+  const done = call.status === "ok" && dialogue.last !== call;
+  dialogue.resume({
+    ...call,
+    goal: dialogue.withSources(goal).includes(call.tool) ? goal! : done ? call.tool : call.goal,
+  });
+  dialogue.remember(changes);
+  return advance(dialogue);
+}
+
+export function askToChange(dialogue: Dialogue, call: PastCall, field: Field): Step {
+  dialogue.resume(call);
+  dialogue.remember(new Map([[field, undefined]]));
+  return ask(dialogue, field);
+}
+
+/**
+ * The turn as a change to an earlier call: a correction after a read-back or a failure, or "what about Thursday?" after
+ * a read. With `loosely`, other words may come with the change.
+ */
+export async function asRevision(
+  dialogue: Dialogue,
+  call: PastCall,
+  text: string,
+  loosely = false,
+): Promise<Step | undefined> {
+  const chain = dialogue.withSources(call.tool);
+  const unsettled = call.status !== "ok";
+  const turn = new Utterance(text);
+  const changes = changesTo(dialogue, call, turn);
+  const own = (): Field[] =>
+    [...changes.keys()].filter(({ key }) => chain.some(({ fields }) => fields.some((field) => field.key === key)));
+  const wordy = asides(turn, chain).length > 0;
+  if (wordy && isFactQuestion(turn)) return undefined;
+  if (!own().length || wordy) {
+    const fields = chain.flatMap((tool) => tool.fields);
+    const named = own().length ? undefined : fieldToChange(turn, fields, call.dropped && !wordy);
+    const other =
+      wordy || named ? await route(dialogue, text, own().length || named ? undefined : nearness.clear) : undefined;
+    if (other && !chain.includes(other) && !(unsettled && other === call.goal)) return undefined;
+    if (named) return askToChange(dialogue, call, named);
+    const offer = call.tool.issued
+      .map((name) => dialogue.offers.get(name))
+      .find((each) => each && each.options.length > 1);
+    if (offer && unsettled && turn.has("(?:wrong|different|another|other|the) (?:time|1|option)")) {
+      dialogue.resume(call);
+      offer.picked = undefined;
+      return askChoice(dialogue, offer);
+    }
+    const invited =
+      /^(awaiting_consent|not_found|refused)$/.test(call.status) || turn.has("^(?:and )?(?:(?:what|how) about|try)");
+    const words =
+      own().every(({ kind }) => kind !== "text") && invited && (!own().length || call.tool.fields.some(isPersonName));
+    if (words) for (const [field, value] of correctedText(turn, call)) changes.set(field, value);
+  }
+  if (!own().length || (asides(turn, chain).length && !unsettled && !loosely)) return undefined;
+  return again(dialogue, call, changes);
+}

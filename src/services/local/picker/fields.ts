@@ -1,0 +1,131 @@
+import type { JsonSchema, ToolSpec } from "../../../pipeline/conversation.js";
+import { isCommon, sameStem, wordsOf } from "./words/common-words.js";
+
+export type Kind = "id" | "text" | "range" | "datetime" | "date" | "code" | "time" | "choice" | "number" | "boolean";
+export type Arguments = Record<string, unknown>;
+
+/** One thing that can be asked for. An object's members are fields of their own, unless it is a range of days. */
+export interface Field {
+  path: string[];
+  name: string;
+  /** Fields of different tools with one key share what the caller gave. */
+  key: string;
+  kind: Kind;
+  schema: JsonSchema;
+  /** Required with no default, if the object that holds it is given. */
+  required: boolean;
+  /** It lies in an object that may be left out. */
+  inOptional: boolean;
+  fallback: unknown;
+  /** An array, of which `schema` describes one item. */
+  list: boolean;
+  past: boolean;
+  choices: unknown[];
+  /** Words by which a caller might name it. */
+  cues: string[];
+}
+
+export interface Tool extends ToolSpec {
+  fields: Field[];
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+const records = (value: unknown): JsonSchema[] => (Array.isArray(value) ? value.filter(isRecord) : []);
+const valuesOf = (schema: JsonSchema): unknown[] =>
+  Array.isArray(schema.enum) ? schema.enum : "const" in schema ? [schema.const] : [];
+
+/** Follows references, and takes a union as its constants or else its first member. */
+function resolve(node: unknown, root: JsonSchema, depth = 0): JsonSchema {
+  if (!isRecord(node) || depth > 8) return {};
+  const { $ref, anyOf, oneOf, allOf, ...own } = node;
+  const target = typeof $ref === "string" ? [valueAt(root, $ref.split("/").slice(1))] : [];
+  const parts = [...target, ...records(allOf)].map((part) => resolve(part, root, depth + 1));
+  const members = records(anyOf ?? oneOf)
+    .map((member) => resolve(member, root, depth + 1))
+    .filter((member) => member.type !== "null");
+  const constants = members.flatMap(valuesOf);
+  return Object.assign({}, ...parts, members[0], constants.length ? { enum: constants } : {}, own) as JsonSchema;
+}
+
+function kindOf(schema: JsonSchema): Kind {
+  const types = [schema.type].flat();
+  if (valuesOf(schema).length) return "choice";
+  if (types.includes("boolean")) return "boolean";
+  if (types.includes("integer") || types.includes("number")) return "number";
+  if (schema.format === "date" || schema.format === "time") return schema.format;
+  if (schema.format === "date-time") return "datetime";
+  return typeof schema.pattern === "string" && schema.format !== "email" ? "code" : "text";
+}
+
+function cuesOf(name: string, schema: JsonSchema): string[] {
+  const question = typeof schema.ask === "string" ? wordsOf(schema.ask).filter((word) => !isCommon(word)) : [];
+  const own = wordsOf(name).filter((word) => !isCommon(word) || /^(from|to|in|out)$/.test(word));
+  const direction = own.some((word) => /^(origin|source|start|departure|pickup|in)$/.test(word))
+    ? ["from"]
+    : own.some((word) => /^(to|destination|target|end|return|out)$/.test(word))
+      ? ["to", "into", "until"]
+      : [];
+  return [...new Set([...own, ...question.slice(0, 2), ...direction])];
+}
+
+function fieldsOf(spec: ToolSpec, parent: JsonSchema, above: string[], inOptional: boolean): Field[] {
+  return Object.entries(isRecord(parent.properties) ? parent.properties : {}).flatMap(([name, node]) => {
+    const outer = resolve(node, spec.parameters);
+    const list = outer.type === "array";
+    const schema = list ? { ...outer, ...resolve(outer.items, spec.parameters) } : outer;
+    const path = [...above, name];
+    const fallback = outer.default ?? valueAt(parent.default, [name]);
+    const required = [parent.required].flat().includes(name) && fallback === undefined;
+    const members = Object.values(isRecord(schema.properties) ? schema.properties : {}).map((member) =>
+      resolve(member, spec.parameters),
+    );
+    const range = members.length === 2 && members.every((member) => member.format === "date");
+    if (members.length && !range && !list) {
+      // A schema may refer to itself.
+      return above.length < 3 ? fieldsOf(spec, schema, path, inOptional || !required) : [];
+    }
+    const kind = !above.length && spec.issued.includes(name) ? "id" : range ? "range" : kindOf(schema);
+    const past = [schema, parent, ...members].some((part) => part.past === true);
+    const choices = valuesOf(schema).filter((choice) => choice !== null);
+    const key = [path.join("."), kind, past, list].join();
+    const cues = cuesOf(name, schema);
+    return { path, name, key, kind, schema, required, inOptional, fallback, list, past, choices, cues };
+  });
+}
+
+export function toTool(spec: ToolSpec): Tool {
+  return { ...spec, fields: fieldsOf(spec, resolve(spec.parameters, spec.parameters), [], false) };
+}
+
+export function valueAt(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((node, key) => (isRecord(node) && Object.hasOwn(node, key) ? node[key] : undefined), root);
+}
+
+export function setValue(args: Arguments, path: readonly string[], value: unknown): void {
+  const parent = path.slice(0, -1).reduce((node, key) => (node[key] ??= {}) as Arguments, args);
+  parent[path.at(-1)!] = value;
+}
+
+/** Whether a value, perhaps given for another tool, is within this field's limits. */
+export function accepts(field: Field, value: unknown): boolean {
+  if (Array.isArray(value)) return value.every((item) => accepts(field, item));
+  if (field.kind === "choice") return field.choices.includes(value);
+  const limit = (name: string, otherwise: number): number => Number(field.schema[name] ?? otherwise);
+  if (typeof value === "number") {
+    if (field.schema.type === "integer" && !Number.isInteger(value)) return false;
+    const above = value >= limit("minimum", -Infinity) && value > limit("exclusiveMinimum", -Infinity);
+    return above && value <= limit("maximum", Infinity) && value < limit("exclusiveMaximum", Infinity);
+  }
+  if (typeof value !== "string") return value !== undefined;
+  if (value.length < limit("minLength", 1) || value.length > limit("maxLength", Infinity)) return false;
+  const { pattern } = field.schema;
+  return typeof pattern !== "string" || new RegExp(pattern, /\\[pP]\{/.test(pattern) ? "u" : "").test(value);
+}
+
+/** Whether a word is one by which the caller names this field. */
+export function isCue(field: Field, word: string): boolean {
+  return field.cues.some((cue) => sameStem(cue, word));
+}

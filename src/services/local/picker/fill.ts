@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Field, isCue, type Kind } from "./fields.js";
+import { assign, type Claim } from "./values/assign.js";
+import { booleanMentions } from "./values/booleans.js";
+import { choiceMentions } from "./values/choices.js";
+import { codeMentions } from "./values/codes.js";
+import { dateMentions, dateValue, daysOf, findDays, isBirthDate, readAfter } from "./values/dates.js";
+import type { Days } from "./values/days.js";
+import { numberMentions } from "./values/numbers.js";
+import { textAnswer, textMentions } from "./values/text.js";
+import { findClocks, hourOf, timeText, timeValue } from "./values/times.js";
+import { months } from "./words/calendar-words.js";
+import type { Mention, Utterance } from "./words/utterance.js";
+
+/** What a turn gave. An undefined value means that the caller ruled out what the field held. */
+export type Changes = Map<Field, unknown>;
+
+export interface FillOptions {
+  today: string;
+  /** What the turn may be about. */
+  fields: readonly Field[];
+  /** Fields that take only a value which says what it is, such as "my name is…". */
+  others?: readonly Field[];
+  asked?: Field | undefined;
+  /** Fields that the turn may be correcting. */
+  underReview?: readonly Field[];
+  held: (field: Field) => unknown;
+  /** Texts that may say which half of the day is meant. */
+  hints?: readonly string[];
+}
+
+const isDate = (field: Field): boolean => /^(date|range|datetime)$/.test(field.kind);
+const distinct = (fields: readonly Field[]): Field[] =>
+  fields.filter((field, at) => fields.findIndex(({ key }) => key === field.key) === at);
+
+/** Reads one turn into fields, the most particular kinds first, so that a date's digits are never a quantity. */
+export class Filler {
+  readonly changes: Changes = new Map();
+  private readonly fields: Field[];
+  private readonly others: Field[];
+
+  constructor(
+    private readonly turn: Utterance,
+    private readonly options: FillOptions,
+  ) {
+    this.fields = distinct([...(options.asked ? [options.asked] : []), ...options.fields]);
+    this.others = distinct([...this.fields, ...(options.others ?? [])]).slice(this.fields.length);
+  }
+
+  /** Who the caller is. It comes first, since a surname or a birth date resembles other values. */
+  introductions(): this {
+    const { turn, options } = this;
+    const all = [...this.fields, ...this.others];
+    this.dates(all.filter((field) => isDate(field) && isBirthDate(field)));
+    const texts = all.filter((field) => field.kind === "text");
+    const asked = texts.filter((field) => field === options.asked);
+    this.read(texts.slice(asked.length), (field) => textMentions(turn, field));
+    this.read(asked, (field) => textAnswer(turn, field));
+    if (!asked.some((field) => this.changes.has(field))) this.read(asked, (field) => textMentions(turn, field));
+    for (const span of turn.find("my name is \\w+(?: (?!and|i)[a-z]+)?")) turn.take(span);
+    return this;
+  }
+
+  values(): Changes {
+    const { turn, options, changes } = this;
+    const { asked, today } = options;
+    const of = (kind: Kind): Field[] => this.fields.filter((field) => field.kind === kind);
+    const codes = (fields: Field[]): void => this.read(fields, (field) => codeMentions(turn, field, field === asked));
+    if (asked?.kind === "code") codes(of("code"));
+    // Half a birth date is still an answer to its question, and not the day wanted.
+    const halfAnswer = asked && isBirthDate(asked) && !changes.has(asked) && turn.has(`\\d\\S*|${months.join("|")}`);
+    if (!halfAnswer) this.dates(this.fields.filter((field) => isDate(field) && !isBirthDate(field)));
+    for (const span of findDays(turn, { today, past: false })) turn.take(span);
+    if (asked?.kind !== "code" && asked?.kind !== "time") codes(of("code"));
+    this.read(of("time"), (field) => this.times(field, (time) => timeValue(field, time)));
+    for (const clock of findClocks(turn)) if (!clock.value.bare) turn.take(clock);
+    this.read(of("choice"), (field) => choiceMentions(turn, field, field === asked));
+    this.read(of("number"), (field) => numberMentions(turn, field, field === asked));
+    this.read(of("boolean"), (field) => booleanMentions(turn, field, field === asked));
+    const named = (field: Field): boolean => turn.leftover().some((word) => isCue(field, word));
+    codes(this.others.filter((field) => field.kind === "code" && named(field)));
+    // A pattern may describe words and not a code.
+    if (asked?.kind === "code" && !changes.size) this.read([asked], (field) => textAnswer(turn, field));
+    return changes;
+  }
+
+  private read(fields: readonly Field[], mentionsOf: (field: Field) => Mention[]): void {
+    const { asked, held } = this.options;
+    const claims = fields.flatMap((field) => mentionsOf(field).map((mention): Claim => ({ ...mention, field })));
+    const { kept, ruledOut } = assign(this.turn, claims, asked, (field) => held(field) === undefined);
+    for (const { field, value } of ruledOut) {
+      if (isDeepStrictEqual(held(field), value)) this.changes.set(field, undefined);
+    }
+    for (const { field, value } of kept) {
+      const all = kept.filter((claim) => claim.field === field).map((claim) => claim.value);
+      this.changes.set(field, field.list ? [...new Set(all)] : value);
+    }
+  }
+
+  private dates(fields: readonly Field[]): void {
+    const { turn, options } = this;
+    const { today, asked, held, underReview = [] } = options;
+    const pair = fields.filter((field) => field.kind === "date" && field.past === fields[0]!.past);
+    const found = new Map<Field, Mention<Days>[]>();
+    this.read(fields, (field) => {
+      const context = { today, past: field.past, previous: daysOf(held(field)), asked: field === asked };
+      const alone = !isBirthDate(field) && fields.every((other) => other.past);
+      const expected = field === asked || underReview.some(({ key }) => key === field.key) || alone;
+      const mentions = dateMentions(turn, field, context, expected);
+      found.set(field, mentions);
+      const start = field === pair[1] ? (daysOf(held(pair[0]!)) ?? mentions[0]?.value) : undefined;
+      return mentions.flatMap((mention) => {
+        const days = start ? readAfter(turn, mention, start, context) : mention.value;
+        const time = (text: string): string => new Date(`${days.from}T${text}`).toISOString();
+        const value = dateValue(field, days);
+        const whole = value && field.kind === "datetime" ? this.times(field, time).at(-1)?.value : value;
+        return whole === undefined ? [] : { ...mention, value: whole };
+      });
+    });
+    // "Next week" fills both of a pair such as start_date and end_date.
+    const span = pair.length === 2 ? found.get(pair[0]!)?.at(-1)?.value : undefined;
+    if (span && span.from !== span.to && !pair.some((field) => this.changes.has(field))) {
+      this.changes.set(pair[0]!, span.from).set(pair[1]!, span.to);
+    }
+  }
+
+  private times(field: Field, write: (time: string) => string | undefined): Mention[] {
+    const { asked, held, hints = [], underReview = [] } = this.options;
+    const counting = this.fields.some(({ kind }) => kind === "number");
+    const expected = field === asked || (underReview.includes(field) && !counting);
+    const before = /^\d\d/.exec(field.kind === "time" ? String(held(field)) : "")?.[0];
+    const earlier = Number(before) >= 17 ? ["evening"] : [];
+    return findClocks(this.turn).flatMap((mention) => {
+      const { value: clock, from, to } = mention;
+      if (clock.bare && ((!expected && to - from < 2) || /^(people|of)$/.test(this.turn.word(to)))) return [];
+      const value = write(timeText(hourOf(clock, [this.turn.source, ...earlier, ...hints]), clock.minute));
+      return value === undefined ? [] : { from, to, value };
+    });
+  }
+}
+
+export function fill(turn: Utterance, options: FillOptions): Changes {
+  return new Filler(turn, options).introductions().values();
+}

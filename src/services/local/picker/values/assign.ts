@@ -1,0 +1,76 @@
+import { type Field, isCue } from "../fields.js";
+import { negated } from "../words/negation.js";
+import { type Mention, overlaps, type Span, type Utterance } from "../words/utterance.js";
+import { namesNumber } from "./numbers.js";
+
+export interface Claim extends Mention {
+  field: Field;
+}
+
+/** Words that several fields may claim. */
+interface Slot extends Span {
+  claims: Claim[];
+}
+
+function slotsOf(claims: readonly Claim[]): Slot[] {
+  const slots: Slot[] = [];
+  for (const claim of claims) {
+    const slot = slots.find((other) => overlaps(other, claim));
+    if (slot) slot.claims.push(claim);
+    else slots.push({ from: claim.from, to: claim.to, claims: [claim] });
+  }
+  return slots.sort((a, b) => a.from - b.from);
+}
+
+/** The claim that the nearest telling word points to: "two bedrooms", "from savings". */
+function cuedClaim(turn: Utterance, { claims, from }: Slot, floor: number): Claim | undefined {
+  const counted = claims.filter((claim) => claim.field.kind === "number" && namesNumber(turn, claim.field, claim));
+  if (counted.length === 1) return counted[0];
+  for (let at = from; at >= Math.max(floor, from - 4); at--) {
+    const named = claims.filter(({ field }) => isCue(field, turn.word(at)));
+    if (named.length === 1) return named[0];
+  }
+  return undefined;
+}
+
+/**
+ * Gives each mentioned value to one field and takes its words. `kept` is in spoken order, so the last for a field wins.
+ * `isOpen` says whether a field still lacks a value.
+ */
+export function assign(
+  turn: Utterance,
+  claims: readonly Claim[],
+  asked: Field | undefined,
+  isOpen: (field: Field) => boolean,
+): { kept: Claim[]; ruledOut: Claim[] } {
+  const slots = slotsOf(claims);
+  const refused = negated(turn, slots);
+  const kept: Claim[] = [];
+  const ruledOut: Claim[] = [];
+  slots.forEach((slot, index) => {
+    if (refused.has(slot) && slot.claims[0]!.field.kind !== "boolean") return void ruledOut.push(...slot.claims);
+    const floor = slots[index - 1]?.to ?? 0;
+    const corrects = /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(floor, slot.from));
+    const unused = slot.claims.filter(({ field }) => !kept.some((claim) => claim.field === field));
+    const { kind } = slot.claims[0]!.field;
+    // Dates and times come in the order of their fields. Which of two numbers or accounts was meant would be a guess.
+    const ordered = /date|time|range/.test(kind) || (kind !== "number" && slots.length > 1);
+    const claim =
+      cuedClaim(turn, slot, floor) ??
+      (corrects ? slot.claims.find(({ field }) => field === kept.at(-1)?.field) : undefined) ??
+      unused.find(({ field }) => field === asked) ??
+      (slot.claims.length === 1 ? slot.claims[0] : undefined) ??
+      (ordered ? (unused.find(({ field }) => isOpen(field)) ?? unused[0]) : undefined);
+    if (claim) kept.push(claim);
+  });
+  // "Four people, in room 12": a number that says what it counts is not displaced by a stray one.
+  const firm = (claim: Claim): boolean => claim.field.kind === "number" && namesNumber(turn, claim.field, claim);
+  const result = kept.filter(
+    (claim) =>
+      firm(claim) ||
+      /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(claim.from - 3, claim.from)) ||
+      !kept.some((other) => other.field === claim.field && firm(other)),
+  );
+  for (const claim of [...result, ...ruledOut]) turn.take(claim);
+  return { kept: result, ruledOut };
+}

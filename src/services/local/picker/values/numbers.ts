@@ -1,0 +1,54 @@
+import { accepts, type Field, isCue } from "../fields.js";
+import { isCommon } from "../words/common-words.js";
+import { type Mention, type Utterance, withoutOverlaps } from "../words/utterance.js";
+
+const people = /^(people|persons?|guests?|adults?|passengers?|riders?|seats?|party|group|tickets?)$/;
+const money = /^(dollars?|bucks|euros?|pounds?|amount|price|cost|budget)$/;
+const otherUnits = /^((second|minute|hour|day|week|month|year|time|moment|night)s?|am|pm|oclock|sec|more)$/;
+
+/** Whether the words beside a number say that it counts this field. */
+export function namesNumber(turn: Utterance, field: Field, { from, to }: Mention): boolean {
+  const unit = turn.text(to, to + 2) === "of us" ? "people" : turn.word(to);
+  const currency = /[$€£]/.test(turn.source[turn.tokens[from]!.start - 1] ?? "");
+  const sort = [people, money].find((units) => units.test(currency ? "dollars" : unit));
+  return (isCue(field, unit) && !isCommon(unit)) || field.cues.some((cue) => sort?.test(cue));
+}
+
+export function numberMentions(turn: Utterance, field: Field, asked: boolean): Mention<number>[] {
+  const each = (pattern: string, read: (groups: (string | undefined)[]) => number): Mention<number>[] =>
+    turn.find(pattern).map(({ from, to, groups }) => ({ from, to, value: read(groups) }));
+  const all = withoutOverlaps([
+    ...each("(\\d+) (?:dollars?|euros?) (?:and )?(\\d\\d?) cents?", ([whole, cents]) =>
+      Number(`${whole}.${cents!.padStart(2, "0")}`),
+    ),
+    ...each("(\\d+) point (\\d+(?: \\d)*)", ([whole, part]) => Number(`${whole}.${part!.replaceAll(" ", "")}`)),
+    ...each("(\\d+) and a half", ([whole]) => Number(whole) + 0.5),
+    ...each("(minus |negative )?(\\d+(?:\\.\\d+)?)", ([sign, digits]) => Number(digits) * (sign ? -1 : 1)),
+    ...each("(half )?a dozen", ([half]) => (half ? 6 : 12)),
+    ...(asked ? each("a couple(?: of)?|a pair", () => 2) : []),
+    ...(asked ? each("(?:just|only) (?:me|myself)(?! and)", () => 1) : []),
+    ...(asked ? each("none", () => 0) : []),
+  ]);
+  // "Two fifty" is 250 or 2.50, and either would be a guess.
+  const single = all.filter(({ from, to }) => !all.some((other) => touches(turn, from, to, other)));
+  const counted = single.filter((mention) => {
+    const [before, after] = [
+      turn.word(mention.from - 1),
+      turn.tokens[mention.to - 1]!.pause ? "" : turn.word(mention.to),
+    ];
+    if (namesNumber(turn, field, mention)) return true;
+    if (otherUnits.test(after) || /^(the|that|this|which|other|any|no|\d+th)$/.test(before)) return false;
+    if (asked || isCue(field, before)) return true;
+    const pronoun = /^one$/i.test(turn.raw(mention)) && !/^(for|of|just|only|it)$/.test(before);
+    return !pronoun && !(/^(to|at|from|on)$/.test(before) && /^[a-z]/.test(after) && !isCommon(after));
+  });
+  // Past the field's limits, the last value stated is a miss: an earlier one does not stand in for it.
+  return counted.length && accepts(field, counted.at(-1)!.value)
+    ? counted
+    : counted.filter((mention) => namesNumber(turn, field, mention) && accepts(field, mention.value));
+}
+
+function touches(turn: Utterance, from: number, to: number, other: Mention): boolean {
+  const joinedAt = other.from === to ? to : other.to === from ? from : 0;
+  return joinedAt > 0 && !turn.tokens[joinedAt - 1]!.pause;
+}

@@ -1,0 +1,70 @@
+import type { Token } from "./utterance.js";
+
+const names = (list: string, first: number, step: number): [string, number][] =>
+  list.split(" ").map((word, index) => [word, first + index * step]);
+
+const cardinals = new Map([
+  ...names("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen", 0, 1),
+  ...names("fifteen sixteen seventeen eighteen nineteen", 15, 1),
+  ...names("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
+]);
+const ordinals = new Map([
+  ...names("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth", 1, 1),
+  ...names("fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth", 14, 1),
+  ["thirtieth", 30],
+]);
+const scales: [string, number][] = [
+  ["hundred", 100],
+  ["thousand", 1e3],
+  ["million", 1e6],
+];
+
+interface Reading {
+  value: number;
+  next: number;
+  ordinal?: boolean;
+}
+
+function belowHundred(tokens: readonly Token[], at: number): Reading | undefined {
+  const word = tokens[at]?.text ?? "";
+  const ordinal = ordinals.get(word);
+  if (ordinal) return { value: ordinal, next: at + 1, ordinal: true };
+  const value = cardinals.get(word);
+  if (value === undefined) return undefined;
+  const unit = value >= 20 && !tokens[at]?.pause ? belowHundred(tokens, at + 1) : undefined;
+  const joins = unit && unit.value >= 1 && unit.value <= 9 && (!unit.ordinal || value <= 30);
+  return joins ? { ...unit, value: value + unit.value } : { value, next: at + 1 };
+}
+
+function readNumber(tokens: readonly Token[], at: number, level: number): Reading | undefined {
+  const [word, scale] = scales[level] ?? [];
+  if (!scale) return belowHundred(tokens, at);
+  const written = tokens[at]?.text.replace(/^a$/, "1") ?? "";
+  const head =
+    /^\d+$/.test(written) && tokens[at + 1]?.text === word
+      ? { value: Number(written), next: at + 1 }
+      : readNumber(tokens, at, level - 1);
+  if (!head || tokens[head.next]?.text !== word) return head;
+  const after = head.next + 1;
+  const restAt = tokens[after]?.text === "and" ? after + 1 : after;
+  const rest = tokens[head.next]?.pause ? undefined : readNumber(tokens, restAt, level - 1);
+  return rest && !rest.ordinal
+    ? { value: head.value * scale + rest.value, next: rest.next }
+    : { value: head.value * scale, next: after };
+}
+
+/**
+ * Writes each spoken number in digits, and joins no more than grammar does: "nineteen eighty five" is 19 and 85,
+ * since only the field can tell a year from a time or a code. Every ordinal ends in "th".
+ */
+export function joinNumberWords(tokens: readonly Token[]): Token[] {
+  const joined: Token[] = [];
+  for (let at = 0; at < tokens.length;) {
+    const reading = readNumber(tokens, at, scales.length - 1);
+    const first = tokens[at]!;
+    at = reading?.next ?? at + 1;
+    const text = reading ? `${reading.value}${reading.ordinal ? "th" : ""}` : first.text;
+    joined.push({ ...tokens[at - 1]!, start: first.start, text: text.replace(/(?<=\d)(st|nd|rd)$/, "th") });
+  }
+  return joined;
+}
