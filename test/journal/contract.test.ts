@@ -1,0 +1,154 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
+import fc from "fast-check";
+import type { Journal, JournalEntry } from "../../src/tools/journal/journal.js";
+import { memoryJournal } from "../../src/tools/journal/memory.js";
+import { openJournal } from "../../src/tools/journal/open.js";
+import { describePostgres, startPostgres } from "../support/postgres.js";
+import type { Postgres } from "../support/postgres.js";
+import { closing, entry, T0, tempFile } from "./helpers.js";
+
+const keys = (entries: JournalEntry[]) => entries.map(({ key }) => key);
+
+/** `newStore` gives a function that connects to one new, empty store. */
+function contract(newStore: () => Promise<() => Journal>) {
+  let connect: () => Journal;
+  let journal: Journal;
+  const insertAll = (entries: JournalEntry[]) => Promise.all(entries.map((each) => journal.insert(each)));
+  const racers = () => [journal, connect(), connect()].flatMap((each) => [each, each, each, each]);
+
+  beforeEach(async () => {
+    const open = await newStore();
+    connect = () => closing(open());
+    journal = connect();
+  });
+
+  test("keeps the first entry under a key", async () => {
+    expect(await journal.get("a")).toBeUndefined();
+    expect(await journal.insert(entry("a"))).toBe(true);
+    expect(await journal.insert(entry("a", { tool: "other" }))).toBe(false);
+    expect(await journal.get("a")).toEqual(entry("a"));
+  });
+
+  test("replaces every field, but only over the version before", async () => {
+    const next: JournalEntry = {
+      key: "a",
+      bot: "b",
+      tool: "t",
+      state: "done",
+      request: null,
+      outcome: { status: "ok", result: [1, null] },
+      version: 2,
+      leaseUntil: 0,
+      dueAt: null,
+      createdAt: 3,
+      updatedAt: 4,
+    };
+    expect(await journal.update(next)).toBe(false);
+    await insertAll([entry("a"), entry("b")]);
+    for (const version of [1, 3]) expect(await journal.update({ ...next, version })).toBe(false);
+    expect(await journal.get("a")).toEqual(entry("a"));
+    expect(await journal.update(next)).toBe(true);
+    expect([await journal.get("a"), await journal.get("b")]).toEqual([next, entry("b")]);
+  });
+
+  test("one of many racing inserts wins, while the schema is still being made", async () => {
+    const won = await Promise.all(racers().map((each, index) => each.insert(entry("a", { tool: `t${index}` }))));
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect((await journal.get("a"))?.tool).toBe(`t${won.indexOf(true)}`);
+  });
+
+  test("one of many racing updates wins, each time", async () => {
+    await journal.insert(entry("a"));
+    const all = racers();
+    for (let version = 2; version <= 6; version++) {
+      const won = await Promise.all(all.map((each, index) => each.update(entry("a", { version, tool: `t${index}` }))));
+      expect(won.filter(Boolean)).toHaveLength(1);
+      expect(await journal.get("a")).toMatchObject({ version, tool: `t${won.indexOf(true)}` });
+    }
+  });
+
+  test("gives what is due, longest first, up to a limit and by bot", async () => {
+    await insertAll([
+      entry("a", { dueAt: T0 }),
+      entry("b", { dueAt: T0 - 5, bot: "support" }),
+      entry("c", { dueAt: 0 }),
+      entry("later", { dueAt: T0 + 1 }),
+      entry("never", { dueAt: null }),
+    ]);
+    expect(keys(await journal.due(T0 + 0.5, Infinity))).toEqual(["c", "b", "a"]);
+    expect(keys(await journal.due(T0, 2))).toEqual(["c", "b"]);
+    expect(keys(await journal.due(T0, 2, "clinic"))).toEqual(["c", "a"]);
+    expect(await journal.due(T0, 2, "")).toEqual([]);
+  });
+
+  test("lists by state, oldest first", async () => {
+    await insertAll([entry("a"), entry("b", { state: "unknown", createdAt: 1 }), entry("c", { state: "done" })]);
+    expect(keys(await journal.list(["running", "unknown"]))).toEqual(["b", "a"]);
+    expect(await journal.list([])).toEqual([]);
+  });
+
+  test("prunes only what is old and has nothing left to do", async () => {
+    await insertAll([
+      entry("old", { state: "done", dueAt: null, updatedAt: T0 - 1 }),
+      entry("due", { state: "done", updatedAt: T0 - 1 }),
+      entry("new", { state: "done", dueAt: null, createdAt: 1 }),
+    ]);
+    expect(await journal.prune(-Infinity)).toBe(0);
+    expect(await journal.prune(T0)).toBe(1);
+    expect(keys(await journal.list(["done"]))).toEqual(["new", "due"]);
+  });
+
+  test("keeps any text as it is", async () => {
+    const awkward = ["\0", "\ud800", "\udc00", "'", '"', "\\", "\\u0000", "$1", "?", "\n", "😀", "é", "null", "'; --"];
+    const text = fc.string({
+      unit: fc.oneof(fc.constantFrom(...awkward), fc.string({ unit: "binary", maxLength: 2 })),
+    });
+    let count = 0;
+    const keeps = async (value: string) => {
+      const stored = entry(`${count++}:${value}`, {
+        bot: value,
+        tool: value,
+        request: { args: { [value]: value }, idempotencyKey: value, call: { id: value, params: {} } },
+        outcome: { status: "ok", say: value },
+      });
+      expect(await journal.insert(stored)).toBe(true);
+      expect(await journal.get(stored.key)).toEqual(stored);
+      expect(await journal.due(Infinity, 100, value)).toContainEqual(stored);
+    };
+    await fc.assert(fc.asyncProperty(text, keeps), { seed: 1, numRuns: 50, examples: [[awkward.join("")], [""]] });
+  });
+
+  test("finishes a write that is under way when it closes, and opens again", async () => {
+    const inserting = journal.insert(entry("a"));
+    await journal.close();
+    await journal.close();
+    expect(await inserting).toBe(true);
+    expect(await journal.get("a")).toEqual(entry("a"));
+  });
+}
+
+describe("in memory", () => {
+  contract(async () => {
+    const journal = memoryJournal();
+    return () => journal;
+  });
+});
+
+describe("on SQLite", () => {
+  contract(async () => {
+    const file = tempFile();
+    return () => openJournal(file);
+  });
+});
+
+describePostgres("on PostgreSQL", () => {
+  let server: Postgres;
+  beforeAll(async () => {
+    server = await startPostgres();
+  });
+  afterAll(() => server?.stop());
+  contract(async () => {
+    const url = await server.createDatabase();
+    return () => openJournal(url);
+  });
+});
