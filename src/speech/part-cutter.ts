@@ -16,6 +16,7 @@ const MAX_PART = 100;
 const MIN_CLAUSE = 12;
 /** In written characters: text that has no good place to cut is cut here. */
 const MAX_HELD = 200;
+const MAX_CUTS_TRIED = 6;
 const CLAUSE_END = /[,;:—–，；、]["'”’)]?$/;
 /** Marks that end a word with no space after them. */
 const ENDS_WORD = /[。！？，；、]/;
@@ -66,7 +67,7 @@ export class PartCutter {
     const { held } = this;
     const isClause = (end: number): boolean => end >= MIN_CLAUSE && CLAUSE_END.test(held.slice(0, end));
     const lastGap = held.lastIndexOf(" ");
-    if (isClause(lastGap) && this.isSafeCut(lastGap)) this.release(lastGap);
+    if (isClause(lastGap) && !/\d\S{0,3} \d\S*$/.test(held) && this.isSafeCut(lastGap)) this.release(lastGap);
     // After a number or a colon, the next word decides: "March 4, 2027", "code: 4821".
     else if (isClause(held.length) && !/(?:\d\S{0,3}|:)$/.test(held)) this.release(held.length);
   }
@@ -78,7 +79,11 @@ export class PartCutter {
       const clauses = gaps.filter((gap) => gap >= MIN_CLAUSE && CLAUSE_END.test(this.held.slice(0, gap)));
       // The last two gaps come last, so that the sentence's end is not left as a lone word.
       const choices = [...clauses, ...gaps.slice(2), ...gaps.slice(0, 2)];
-      const cut = choices.find((gap) => this.spokenLength(gap) <= MAX_PART && this.isSafeCut(gap));
+      const fitting: number[] = [];
+      for (const gap of choices) {
+        if (fitting.length < MAX_CUTS_TRIED && this.spokenLength(gap) <= MAX_PART) fitting.push(gap);
+      }
+      const cut = fitting.find((gap) => this.isSafeCut(gap)) ?? fitting[0];
       if (cut === undefined) return;
       this.release(cut);
     }

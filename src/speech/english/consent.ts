@@ -6,6 +6,8 @@ import { CHANGE, HESITATION, VALUE } from "./vocabulary.js";
 /** Nobody agrees at this length, and it bounds the work. */
 const MAX_CHARACTERS = 400;
 
+/** "Yes?", "that's right?" and "okay, book it?" ask. "Yes, that's right?" has a stray mark. */
+const ASKS = /^(?!ye(?:s|ah|p)\b[,.! ]+(?:that|it|this)|.*why not\?$)[^?]*\?/i;
 const DOUBT = new RegExp(
   anyOf(`not (?:\\w+ ){0,2}(?:sure|certain), no (?:\\w+ )?(?:idea|clue|knowledge), not a clue, yes (?:or|and) no,
     (?:dont|do not|didnt|did not|cant|cannot|couldnt|could not) (?:\\w+ )?(?:know|hear|catch|get|understand|decide|say|tell|remember|answer|have),
@@ -24,7 +26,9 @@ const EMPTY = wordSet(`i im ill id me my you your it its that thats this there t
   come hear heard catch get got missed understand question last part thing maybe perhaps possibly probably might guess
   suppose think know dunno sure unsure certain uncertain idea clue depends either both quite really let see hold hang
   on wait moment second sec minute give decide answer need want yourself louder slower slowly still yes yeah okay ok
-  right fine good alright but like kind sort mean then one time`);
+  right fine good alright but like kind sort mean then one time
+  were we he been as with from back over by run tell told ask asked restate rephrase speak up whatever hard breaking
+  information knowledge response message honestly exactly havent`);
 const REQUEST = new RegExp(
   anyOf(`doctor, dr, nurse, agent, operator, human, person, representative, someone, desk, transfer, help, urgent,
     emergency, routine, follow, bye, goodbye, how, where, when, who, why, which, what time, address, name, price, cost`),
@@ -51,8 +55,22 @@ export function isPlainlyUnclear(text: string): boolean {
     .replace(/\b(?:(?:one|a) (?:more time|second|sec|moment|minute)|either one|wait|hold on|hang on|but)\b/g, "");
   if (VALUE.test(said) || CHANGE.test(said) || REQUEST.test(said) || /\b(?:the|that) second\b/.test(said)) return false;
   const unknown = words.filter((word) => !EMPTY.has(word));
-  // A short answer with one strange word is taken for a recogniser's slip: "Ness, please".
-  return unknown.length === 0 || (unknown.length === 1 && words.length <= 2);
+  // A short answer with one strange word is taken for a recogniser's slip ("Ness, please"), unless it follows a yes.
+  return unknown.length === 0 || (unknown.length === 1 && words.length <= 2 && !isAgreement(words.slice(0, 1)));
+}
+
+function sentencesOf(text: string): string[][] {
+  return text.split(/(?<!\b(?:Dr|Mrs?|Ms|St))[.?!;]/i).map(wordsOf);
+}
+
+/** "Where is it? With Patel, please." has a second sentence that is neither. */
+function asksOrAgrees(words: string[]): boolean {
+  return (
+    words.length === 0 ||
+    startsQuestion(words.join(" ")) ||
+    isAgreement(words) ||
+    /^(?:please|thanks|thank you)$/.test(words.join(" "))
+  );
 }
 
 function readYes(text: string): { question?: string } | undefined {
@@ -60,14 +78,14 @@ function readYes(text: string): { question?: string } | undefined {
   if (text.length > MAX_CHARACTERS || /\p{S}/u.test(text.replace(/[👍`]/gu, ""))) return undefined;
   const tokens = [...text.matchAll(/[\p{L}\p{M}\p{N}][\p{L}\p{M}\p{N}'’‘`]*/gu)];
   const words = tokens.map((token) => wordsOf(token[0]).join(""));
-  // "Yes?" and "that's right?" ask, and do not agree.
   const agrees = (count: number): boolean =>
-    isAgreement(words.slice(0, count)) && !/^[^.!,]*\?/.test(text.slice(0, tokens[count]?.index));
-  if (agrees(words.length) && !/\?\W*$/.test(text)) return {};
+    isAgreement(words.slice(0, count)) && !ASKS.test(text.slice(0, tokens[count]?.index));
+  if (agrees(words.length)) return {};
   for (const [index, token] of tokens.entries()) {
     const rest = words.slice(index).join(" ");
-    if (index > 0 && startsQuestion(rest) && agrees(index) && isPlainQuestion(rest)) {
-      return { question: text.slice(token.index).trim() };
+    if (index > 0 && words[index] !== "please" && startsQuestion(rest) && agrees(index) && isPlainQuestion(rest)) {
+      const question = text.slice(token.index).trim();
+      return sentencesOf(question).every(asksOrAgrees) ? { question } : undefined;
     }
   }
   return undefined;

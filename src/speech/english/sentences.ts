@@ -65,7 +65,7 @@ function endsSentence(words: string[], index: number, wordsBefore: number): bool
   const lower = stem.toLowerCase();
   if (LEADING.has(lower) && !/\d/.test(words[index - 1] ?? "")) return false;
   if (LEADING.has(lower) && /^[A-Z]|\./.test(stem)) return false;
-  if (BEFORE_NUMBER.has(lower) && /^[#\d]/.test(next)) return false;
+  if (BEFORE_NUMBER.has(lower) && /^[#\d]/.test(next) && (lower !== "no" || wordsBefore > 0)) return false;
   if (/(?:^|\d)[ap]\.m$/.test(lower)) return isCapitalNext && endsAfterTime(words, index, wordsBefore);
   if (lower === "dr" && (wordsBefore === 0 || !/^[A-Z\d]/.test(words[index - 1] ?? ""))) return false;
   if (TRAILING.has(lower) || /^(?:[a-z]\.)*[a-z]$/.test(lower)) return startsSentence(words, index + 1);

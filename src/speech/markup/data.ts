@@ -3,6 +3,7 @@ import type { Reader, Scan } from "./reader.js";
 const MAX_NAME = 64;
 const MAX_INDENT = 64;
 const MAX_BARE_VALUE = 120;
+const MAX_FIRST_STRING = 500;
 const LITERAL = /^(?:true|false|null|none|undefined|nan)$/i;
 
 /** Skips JSON, or its JavaScript or Python look-alike, that starts here. */
@@ -34,7 +35,8 @@ export function* skipCall(reader: Reader): Scan<boolean> {
 function* startsJson(reader: Reader): Scan<boolean> {
   const first = yield* reader.span(1, /\s/, MAX_INDENT);
   const next = yield* reader.at(first);
-  if (/["'“\\]/.test(next)) return true;
+  if (next === "\\") return true;
+  if (/["'“]/.test(next)) return yield* isDataString(reader, first);
   if ((yield* reader.at(0)) === "{") {
     const key = yield* reader.span(first, /\w/, MAX_NAME);
     return /[a-z_]/i.test(next) && /[:=]/.test(yield* reader.at(key));
@@ -44,6 +46,16 @@ function* startsJson(reader: Reader): Scan<boolean> {
   const items = reader.seen(first, end).split(",");
   const isList = items.length > 1 || (yield* reader.at(end)) === "]";
   return isList && items.every((item) => /^[-\d.]*$/.test(item.trim()) || LITERAL.test(item.trim()));
+}
+
+/** A key or an item is followed by a separator. A quotation in prose is not. */
+function* isDataString(reader: Reader, start: number): Scan<boolean> {
+  const quote = (yield* reader.at(start)).replace("“", "”");
+  const end = yield* reader.span(start + 1, new RegExp(`[^${quote}\\\\]`), MAX_FIRST_STRING);
+  const stop = yield* reader.at(end);
+  if (stop === "") return !reader.seen(start, end).includes(" ");
+  if (stop !== quote) return stop === "\\";
+  return /^[:,\]}]?$/.test(yield* reader.at(yield* reader.span(end + 1, /\s/, MAX_INDENT)));
 }
 
 /** Skips to the matching bracket, or to where prose resumes after data that was cut off. */

@@ -1,52 +1,94 @@
-import { anyOf, wordSet } from "../../words.js";
+import { distance } from "fastest-levenshtein";
+import { anyOf } from "../../words.js";
 import { HESITATION } from "../vocabulary.js";
+import { ENDORSEMENT, GOOD, HARMLESS, OPENER, VERB, YES } from "./agreement-words.js";
 
-const YES = anyOf(`yes+, yeah+, yea, yeh, yah, ya, yep+, yup+, aye, uh huh, mm hmm, mhm+, mmhmm, affirmative, ok, okay,
-  okey dokey, alright, alrighty, all right, sure, of course, certainly, absolutely, definitely, exactly, precisely,
-  indeed, agreed, approved, you bet(?:cha)?, by all means, positive, roger, deal, bingo`);
-const GOOD = anyOf(`correct, right, accurate, true, good, great, fine, perfect(?:ly)?, excellent, wonderful, fantastic,
-  awesome, amazing, lovely, brilliant, terrific, splendid, superb?, cool, nice, ideal, acceptable, flawless, fabulous,
-  outstanding, marvell?ous, sweet, confirmed, spot on, in order, suitable, satisfactory`);
-const ACTION = anyOf(`book, reserve, schedule, confirm, buy, purchase, order, send, submit, play, start, proceed,
-  continue, place, process, complete, finali[sz]e, rent, save, update, pay`);
-const ENDORSEMENT = anyOf(`works?, suits?, will do, (?:thatll|thatd|that would|that should) do, go (?:ahead|on|for it),
-  (?:do|take) (?:it|that|this|so), please do, lets (?:go|do), carry on, make it (?:so|happen), i (?:do )?(?:agree|accept|approve|affirm),
-  (?:got|nailed|have) it, (?:thats|that is|this is) (?:it|the one|a fact), like a plan, checks out,
-  what i (?:\\w+ )?(?:want|wanted|need|needed|said|asked|like|would like), (?:id|i would|i) (?:really )?(?:like|love) (?:it|that|this),
-  make (?:the|my|that) (?:reservation|booking|appointment|payment|purchase)`);
+const KNOWN = new RegExp(`${ENDORSEMENT}|${GOOD}|${YES}|${VERB}`, "g");
+/** "Book it" agrees. "Book a table" is a new request. */
+const ORDER =
+  `(?!get|make|verify)${VERB}(?: (?:it|that|this|them|those|em|please|now|away|further|with)\\b|(?<!to \\w+)$)|` +
+  `(?:i|we|can|do) confirm\\b|confirming\\b|${VERB} (?:the|my|that) (?:reservation|booking|appointment|payment|purchase|tickets?|table|song|movie)\\b`;
+/** The agreement comes first, or after the bare frame of a sentence: "that all sounds", but not "make it". */
+const AGREES = new RegExp(`^(?:${OPENER} )*(?:${ENDORSEMENT}|${GOOD}|${YES}|${ORDER})`);
 
-/** Every word of an agreement is one of these, or part of a phrase above. None can name a value or a change. */
-const SMALL_WORDS = wordSet(`i im id ill ive we me us my you youre youve your it its itll that thats thatll thatd this
-  those these them they everything everythings all the a is are am be been was will would should can may do does has
-  have got sounds sound seems looks fits to for with by on of in out up as and so now then just very really quite
-  pretty most totally completely entirely well oh ah wow please pls thanks thank thx cheers much lot ton bunch million
-  kindly sir maam madam man too ahead further go lets let need want like love wanted get set ready happy glad about
-  said appreciate appreciated help helpful finally again think believe here there same done make sense makes confirming
-  details detail information info plan idea thing reservation reservations booking appointment slot ticket tickets
-  table room car ride cab seat seats flight movie song payment transfer request option choice hear watch listen
-  permission playing correctly booked`);
-const IDIOM = /\b(?:no (?:problem|worries)|(?:sure|yes|yeah|ok|okay) why not|(?:cant|cannot) wait)\b/g;
-const PHRASE = new RegExp(`${ENDORSEMENT}|${YES}|${GOOD}|${ACTION}`, "g");
+/** Phrases that agree although one of their words would not, and plainer words that mean the same. */
+const IDIOMS: [RegExp, string][] = [
+  [
+    /\b(?:no (?:problems?|worries|changes|issues?|complaints|objections?|doubt)(?: here| there)?|thank u|(?:for sure|to a t(?:ee)?)(?<!^\w+ \w+)|(?<=(?:sure|yes|yeah|ok|okay) )why not|(?:cant|cannot|can barely|can hardly) wait)\b/g,
+    "thanks",
+  ],
+  [
+    /(?<=\b(?:thats|that is|this is|sounds|(?:that|it) (?:\w+ )?be|works|that one) )(?:(?:much|way|even|a lot) )?(?:better|more like it|the best)\b/g,
+    "good",
+  ],
+  [/\b(?:(?:that|this|the same) one|the same(?<!all the same)|that (?:time|day|date|address|slot))\b/g, "that"],
+  [/\b(?:update (?:my|the) address|date of birth|(?<=^ye.{1,30})(?:thank you|thanks) (?:good ?)?bye)\b/g, "details"],
+  [/\b(?:id|i would) love to$|^for sure\b|\bright on\b|(?<=^ye\w+ )(?:i want|id like|i would like) to$/g, "yes"],
+];
+/** A typing mistake in one of these is let pass beside an agreement. It never makes one. */
+const OFTEN_MISTYPED =
+  "yes correct perfect please proceed details confirm sounds reservation right alright great thats thanks enough".split(
+    " ",
+  );
 
-/** Orders of those harmless words that ask, hedge, put off, decline politely or break off. */
+const SUBJECT = "(?:that|it|this|i|we|you|they|everything|the|my)";
+/** Orders of the harmless words that do something other than agree. */
 const NOT_AGREEMENT = new RegExp(
   [
-    anyOf(`(?:are|do|did|can|will|would) you, you sure, (?:make|be) sure, let me, i (?:need|want|have|got) to,
-      ill (?:think|get|be|do|book|confirm|schedule), i will (?:think|get|be|do|book|confirm|schedule), think about,
-      (?:i|we) (?:may|can|should), may be, (?:im|i am|were|we are) (?:all )?(?:good|fine|ok|okay|alright|all right|set|done),
-      (?:have|for|at|to) work, i work, (?:thats|that is) all$, (?:start|book|do|send|play) (?:\\w+ )?again, all the same,
-      (?:that|it|this) was, would have, as well, too (?:much|good), right (?:there|here)$, have a \\w+$`),
-    `^(?:(?:well|oh|so|and) )*(?:is|are|was|does|will|would|should|can|may|am|do (?:i|we|they))\\b`,
-    `(?:${YES}|${GOOD}) (?:is (?:that|it|this)|(?:does|will|would|should|can) (?:that|it|this|i|we))\\b`,
-    `\\b(?:the|a|my|your|to|for|with|of|and|so|as|by|about|i|im|id|ill|we|its|just|very|need to|i (?:think|believe))$`,
-    `(?<!what |that |all |as |like )\\bi (?:just |really )?(?:need|want|wanted|said|have)(?! (?:it|that|this|those|them)\\b)`,
+    // Asking.
+    `(?:^(?:(?:well|oh|so|and|hey) )*|(?:${YES}|${GOOD}|please|and) )(?:(?:is|are|was|does|did|has|will|would|should|shall|can|may|am) ${SUBJECT}|(?:do|have) (?:i|we|you|they))\\b`,
+    anyOf(`(?:are|do|did|can|will|would) you, (?<!thank )you sure, is (?:that|this) \\w+, (?:works?|good|fine|ok|okay) for you, pretty sure,
+      (?:what|whats|how)(?! (?:i|id|im|ive|we|you|it|will)\\b), you (?:said|say)(?<!what you (?:just )?said)(?! (?:it|is)\\b),
+      (?:say|hear|start|book|do|send|play) (?:\\w+ )?again, (?<!(?:i|we|can|do) )(?:confirm|verify) (?:the (?:details?|info\\w*))`),
+    // Answering something else.
+    anyOf(
+      `(?:hear|heard) you, (?:im|i am) (?:here|listening|waiting)(?! for), (?:good|great|nice) to hear, ^right now, ^(?:please )?confirm \\w+ for me, i have an? \\w+`,
+    ),
+    // Correcting.
+    anyOf(`(?:^|(?:please|to|you|yes|yeah|ok|okay) )correct (?:it|that|this)(?: please| for me)?$, (?:please|to|can) correct, correct (?:the|my) \\w+$,
+      a correction, (?:get|make) (?:it|that|this) (?:right|correct), (?:needs?|has|want) (?:it )?to be, the start`),
+    // Putting off.
+    anyOf(`(?:make|be) sure, let me, lets see, (?:i|we|ill) (?:\\w+ )?(?:need|have|got) to(?! do$), going to(?! (?:work|be)),
+      (?:want|like|wanted) to (?:see|look|think|verify|go|hear the|say)(?! (?:ahead|forward|with|it)\\b), (?:ill|i will) (?:think|get|see|look|let|go(?! with)|be (?:ok|okay|fine|alright)),
+      think (?:about|on|it$|it through), (?:i|we) (?:may|should), may (?:be|work), i (?:can )?see$, ^(?:ok|okay) i understand$, (?:ill|i will) try, try again,
+      just looking, (?:have|for|at|(?<!going )to|my|from) work(?! out| for), i work, (?:ill|i will|i can) book`),
+    // Declining politely.
+    anyOf(`(?:im|i am|we are) (?:all )?(?:good|fine|ok|okay|alright|all right|set|done)(?! with (?:that|it|this)| to go),
+      ^(?:(?:oh|well) )?(?:thats|its) (?:ok|okay|alright|all right)(?: thanks| thank you)?$, all the same, would have,
+      (?:that|it|this) was (?:good|great|nice|fine), too (?:much|good|many), (?:a|thats|is) (?:lot|ton|million)(?<!(?:thanks|you|it|that) a \\w+)$,
+      go away, (?:thats|is) enough, yeah right$, have a (?:good|great|nice), ^(?:ok|okay|alright) thats all`),
+    // Adding or asking for something.
+    anyOf(`as well, (?<!(?:me|that|this|it|good|fine|great) )too, and (?:a|an|my|the \\w+$), all of them, for (?:them|us all|all of us|a friend),
+      (?:for|to|with|from|at|on|in) (?:my|our) (?!end|behalf|part|side|needs|plans?|schedule|calendar|booking|reservation|request|liking)\\w+,
+      (?:need|want|like|get|book|reserve|order|buy) (?:me |us )?(?:a|an|help|assistance)(?! (?:good |great )?(?:plan|deal|winner|lot)),
+      (?:is|be|its|thats) (?:in|at|to|from|for) the, (?:i|ive|we) (?:booked|reserved|scheduled|made|did) (?:it|that|this)`),
+    // Breaking off.
+    anyOf(`the, an?, my, your, to, with, of, and, as, by, about, from, i, im, id, we, its, just, very, u+[hm]+, e+r+m*, (?<!mm )h+m+,
+      (?<!(?:do|it) )so, (?<!(?:looking|asked|hoping|waiting) )for, (?<!(?:everything|it|all) )i (?:think|believe)`) +
+      "$",
+    `(?:^|(?:${YES}|${GOOD}) )(?:i (?:just |really )?(?:need|want|wanted|said)|id like|i would like|(?:the|my) (?!ticket|friend|man|dear)\\w+)$`,
   ].join("|"),
 );
 
 /** Whether these words agree, and do nothing else. */
 export function isAgreement(words: string[]): boolean {
-  const said = words.join(" ").replace(IDIOM, (idiom) => (idiom.endsWith("why not") ? "yes" : "thanks"));
-  const rest = said.replace(PHRASE, "");
-  if (rest === said || NOT_AGREEMENT.test(said)) return false;
-  return rest.split(" ").every((word) => word === "" || SMALL_WORDS.has(word) || HESITATION.test(word));
+  const plain = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), words.join(" "));
+  const unknown = plain
+    .replace(KNOWN, "")
+    .split(" ")
+    .filter((word) => word && !HARMLESS.has(word) && !HESITATION.test(word));
+  if (!unknown.every(isMistyped)) return false;
+  const said = plain
+    .split(" ")
+    .map((word) => (unknown.includes(word) ? "oh" : word))
+    .join(" ");
+  return AGREES.test(said) && !NOT_AGREEMENT.test(said);
+}
+
+function isMistyped(word: string): boolean {
+  const letters = (text: string): string => Array.from(text).sort().join("");
+  return OFTEN_MISTYPED.some((known) => {
+    if (word.length < 4 || word[0] !== known[0]) return false;
+    return distance(word, known) === 1 || (known.length > 5 && letters(word) === letters(known));
+  });
 }

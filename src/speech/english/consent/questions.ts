@@ -1,39 +1,61 @@
 import { anyOf } from "../../words.js";
 import { CHANGE, VALUE } from "../vocabulary.js";
 
-const LEAD_IN = `(?:${anyOf("and, also, so, now, oh, please, just, kindly, by the way, (?:one|a) (?:quick )?question, quick question, one more thing")} ){0,4}`;
+const LEAD_IN = `(?:${anyOf(`and, also, so, now, oh, hey, please, just, kindly, then, by the way, btw, lastly, additionally, plus,
+  once (?:more|again), again, (?:i have )?(?:one|a) (?:more |last |quick )?(?:question|thing), quick question`)} ){0,4}`;
+const QUALIFIER = anyOf(
+  `me, us, to, with, about, the, their, its, his, her, an?, exact, full, total, street, average, phone, contact, \\w+s`,
+);
 /** What a caller asks to be told, and not to be given. */
 const FACT =
-  anyOf(`address(?:es)?, (?:phone|contact|telephone|confirmation|reference|their|the|its) (?:numbers?|no|info\\w*|details),
-  phone, location, prices?, pricing, costs?, fare, total, ratings?, directions, details, information, name, duration`);
+  anyOf(`address(?:es)?, (?:phone|contact|telephone|confirmation|reference|their|his|her|the|its|a) (?:numbers?|no|info\\w*),
+  phone, telephone, contact, location, venue, prices?, pricing, costs?, fare, total, ratings?, directions, details,
+  information, duration, (?:the|their) name`);
 const TELL =
-  anyOf(`tell me, let me know, inform me, remind me, find out, (?:check|see|ask|confirm|verify) (?:if|whether|what|where|how),
-  know, wonder(?:ing)?, curious`);
-const GIVE = `${anyOf("give, get, send, provide, share, find, have, need, want, like, check, forward, text, show, fetch")}(?: \\w+){0,5}? ${FACT}`;
-const MODAL = `(?:(?:can|could|will|would|may) (?:you|i|we)|do you|(?:i|id|im|i am|i was|i would|i will|ill)(?: also| just)?(?: (?:like|need|want|love) to)?) ${LEAD_IN}`;
+  anyOf(`tell (?:me|us|about), let (?:me|us) know, inform me, remind me, find out, look up, (?<=(?:to|you|may i|can i|could i) )know, wonder(?:ing)?, curious,
+  whether, (?:check|see|ask|confirm|verify|find|tell) (?:if|whether|what|where|when|which|how)`);
+const GIVE = `${anyOf("give, get, send, provide, share, find, have, need, want, like, (?<=(?:you|please|also) )check, forward, text, show, fetch, grab, tell, confirm, require")}(?: ${QUALIFIER}| (?:hotel|venue|restaurant|event|property|office|clinic|ticket|ride|flight|bus|cab|room|salon|business|user)){0,5}? ${FACT}`;
+const MODAL = `(?:(?:can|could|will|would|may) (?:you|i|we)(?: be able to)?|do you(?: happen to)?|let me|(?:i|id|im|i am|i was|i would|i will|ill)(?: also| just)?(?: (?:like|need|want|love)(?: you)? to)?) ${LEAD_IN}`;
 const WH = anyOf(
-  "what, whats, when, whens, where, wheres, which, who, whos, how, hows, (?:at|from|to|in) (?:what|which|where)",
+  "what, whats, whatll, when, whens, where, wheres, which, who, whos, whose, how, hows, (?:at|from|to|in|on) (?:what|which|where)",
 );
 const YES_NO =
-  anyOf(`(?:is|are|does|has) \\w+, do (?:they|i|we), will (?:it|they|the|there|this|that|my|i|we), should i,
-  do you (?:take|accept), can i (?:bring|park|pay|smoke|do laundry)`);
+  anyOf(`(?:is|are|does|has) \\w+, (?:do|did|can) they, do (?:i|we|the), (?:will|would) (?:it|they|the|there|this|that|my|i|we), should i,
+  do you (?:take|accept|offer|allow), (?:can|may) (?:i|we) (?:bring|park|smoke|do laundry|refund|get a refund)`);
 const QUESTION = new RegExp(
-  `^${LEAD_IN}(?:(?:${MODAL})?(?:${TELL}|${GIVE})|(?:${WH}|${YES_NO}) \\w|how (?:much|long|far)$)`,
+  `^${LEAD_IN}(?:(?:${MODAL})?(?:${TELL}|${GIVE})|(?:${WH}|${YES_NO}) \\w|(?:their |total )?${FACT}(?: number)?(?: and (?:\\w+ )?${FACT}(?: number)?)?(?: please)?$)`,
 );
 
 /** Requests, which are plain only where they ask to be told something. */
 const REQUEST =
-  /\b(?:(?:can|could|would|will) you|(?:can|could|may|shall) (?:i|we)|(?<!do |will |should |what )(?:i|we) (?:also |just |really )?(?:want|need|would)|id|lets)\b/g;
-/** Questions that doubt the read-back, shop for something else, or carry a statement or an order. */
+  /\b(?:(?:can|could|would|will) you|(?<!(?:how|where|number) )(?:can|could|may|shall) (?:i|we)|(?<!do |will |should |what |would )(?:i|we) (?:also |just |really )?(?:want|need|would)|id|lets)\b/g;
+/** Everyday phrases that hold a word which would otherwise count as a value, a change or a doubt. */
+const INNOCENT = new RegExp(
+  anyOf(`one (?:more |last |quick )?(?:thing|question), one way, (?:which|that|this) one, bring (?:anything|something), (?:anything|something) (?:i|we) (?:need to|should) (?:bring|know), \\w+ (?:stars?|years? (?:ago|back)), (?:zero|0|one|1) (?:stops?|transfers?),
+    (?:i|we) (?:have to |need to )?wait, the wait, wait time, to wait, (?:phone|contact) no, or not, by (?:any )?chance,
+    how (?:long|much longer|much time) (?:\\w+ ){0,4}(?:until|before), what was the, (?:set|send) me back, (?:how|what) about (?:the|their) ${FACT},
+    (?:parking|food|wi ?fi|internet|services?|laundry|facilit\\w+|seating|music|alcohol|liquor) (?:is |are |be )?available`),
+  "g",
+);
 const NOT_PLAIN = new RegExp(
-  anyOf(`no, not, nope, never\\w*, \\w+nt(?<=(?:do|does|did|is|are|was|ca|wo|could|would|should)nt), sorry, pardon, maybe, sure,
-    right, correct, really, repeat, say, said, mean, hang on, before, until, forget, scratch, think, possible, chance,
-    anything, something, anyone, someone, somebody, any time, openings?, slots?, availability, options?, alternatives?,
-    (?:doctor|dr|nurse) (?!is|be|take|accept|have)\\w+, do you have, have you got, better, best, too, yet, still, already, as long as,
-    provided, assuming, depend\\w*, otherwise, (?<!(?:know|me|out|check|see|ask|wonder|wondering|curious|confirm|verify|and|also) )if,
-    (?:is|are) (?:\\w+ ){1,2}free, (?:book|put|do|send|ship|deliver|use|set|leave|keep|charge) (?:it|that|me|them|this),
-    add, remove, drop, skip, upgrade, update, (?:it|that|this) (?:should|must|needs to|has to) be, my (?:\\w+ )?(?:name|address|number) is,
-    (?:is|was) (?:it|that|this) (?:with|for|on|at|the|my|under|to), what (?:was|did|is) (?:that|you)$, what was, did you, who is this, are you`),
+  [
+    // Refusing, or doubting the read-back.
+    anyOf(`no, not, nope, never\\w*, (?:do|does|did|is|are|was|ca|wo|could|would|should)nt, cannot, sorry, pardon, maybe, sure,
+      right, correct, really, repeat, say, said, mean, hang on, forget, scratch, think, yet, still, what was, did you,
+      (?:is|was) (?:it|that|this) (?:it|with|for|on \\w+|at \\w+|the|my|under|to|ok|okay|all), what (?:did|is) (?:that|you)$, whats that$,
+      who is this, are you, (?:what|which) (?:day|date|doctor), (?:time|it|that) again`),
+    // Making it conditional.
+    anyOf(`before, until, as long as, provided that, assuming, depend\\w*, otherwise, because, though, although, however,
+      (?<!(?:know|me|out|check|see|ask|wonder|wondering|curious|confirm|verify|and|also) )if`),
+    // Shopping for something else.
+    anyOf(`possible, chance, anything, something, anyone, someone, somebody, any time, openings?, slots?, availab\\w+,
+      options?, alternatives?, (?:doctor|dr|nurse) (?!is|be|take|accept|have|located)\\w+, do you have(?!(?: \\w+){0,4} ${FACT}),
+      have you got, (?:is|are) \\w+ (?:in|around|working)(?! the| an?\\b), works? then, better, lower, best, too \\w+, (?:is|are|whos) (?:\\w+ ){0,2}free, (?:new|old|my|my \\w+) (?:address|number|phone|card)`),
+    // Giving an order or a fact.
+    anyOf(`(?<!(?:i|we|they|to|it|you) )(?:book|put|ship|deliver|use|make|keep|bill|charge|send|do|leave) (?:it|that|me|them|this|my|him|her|mine)(?<!send me),
+      add, remove, skip, upgrade, update, (?:it|that|this) (?:should|must|needs to|has to) be, (?:my|the) (?:\\w+ )?(?:name|address|number) is \\w+,
+      and (?:with|for|under|thats|im|its (?!${FACT})\\w+), (?:with|for|under) \\w+ please, (?:address|location|details|name|number) (?:to|as) (?!the|that|this|their|his|her|me|call|reach|contact|well)\\w+`),
+  ].join("|"),
 );
 
 export function startsQuestion(said: string): boolean {
@@ -42,10 +64,7 @@ export function startsQuestion(said: string): boolean {
 
 /** Whether these words only ask for information, so that the yes before them stands. */
 export function isPlainQuestion(said: string): boolean {
-  const asked = said.replace(
-    /\b(?:one (?:more thing|(?:quick )?question|way|stop|night)|which one|(?:i|we) (?:have|need) to wait|the wait|wait time|to wait|phone no|contact no|or not)\b/g,
-    "it",
-  );
+  const asked = said.replace(INNOCENT, "it");
   if (VALUE.test(asked) || CHANGE.test(asked) || NOT_PLAIN.test(asked)) return false;
-  return [...asked.matchAll(REQUEST)].every((request) => QUESTION.test(asked.slice(request.index)));
+  return [...said.matchAll(REQUEST)].every((request) => QUESTION.test(said.slice(request.index)));
 }

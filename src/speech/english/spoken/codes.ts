@@ -5,8 +5,16 @@ import { type Rule, rule } from "./rule.js";
 const LABEL =
   /(?:\b(?:code|pin|id|otp|passcode|password|zip|postcode|ref|reference|confirmation|extension|ext|number|ending(?: in| with)?|ends (?:in|with)|digits)(?: for [a-z ]{1,24}?)?(?: is| was| are|'s|:|\.)?:?|\b(?:order|account|ticket|invoice|policy|booking|case|claim|flight|tracking|card|call|dial|box):?|#) ?#?$/i;
 /** A plural noun or a scale after a number makes it an amount. */
-export const COUNTED_NOUN =
-  /^ ?%|^ (?:people|feet|percent|[a-z]illion|(?!(?:\w*[siu]s|was|has|does|ends|starts|needs|ships|shows|arrives|leaves|departs|expires|works|matches|belongs|contains|includes|looks|seems|says|remains|appears|comes|goes|gets|gives|takes|costs|opens|covers)\b)[a-z]{2,}s)\b/;
+const COUNTED_NOUN =
+  /^ ?%|^ (?:of (?:them|these|those)|people|children|feet|percent|[a-z]illion|(?!(?:\w*[siu]s|was|has|does|ends|starts|needs|ships|shows|arrives|leaves|departs|expires|works|matches|belongs|contains|includes|looks|seems|says|remains|appears|comes|goes|gets|gives|takes|costs|opens|covers)\b)[a-z]{2,}s)\b/;
+
+const AMOUNT_LABEL =
+  /\b(?:total(?: number)?|balance|costs?|price|amount|fee|limit|salary|population|worth|owe|pay|paid|approximately|roughly|nearly|(?:more|less|fewer) than|at (?:least|most))(?: is| was| of|:)? $/i;
+
+/** Whether the words around a bare number show that it is an amount, and not a code or a year. */
+export function isAmount({ before, after }: { before: string; after: string }): boolean {
+  return COUNTED_NOUN.test(after) || AMOUNT_LABEL.test(before) || /^ ?(?:k[gm]|m[gli]?|ft|lb|g)\b/.test(after);
+}
 
 /** Says a code character by character, in groups: `"004070"` is "zero zero four, zero seven zero". */
 export function sayDigits(text: string): string {
@@ -19,6 +27,8 @@ export function sayDigits(text: string): string {
 
 /** Threes, ending in a four or a two rather than a lone character. Long multiples of four go in fours, as on a card. */
 function inGroups(run: string): string[] {
+  if (/^1\d{10}$/.test(run)) return ["1", ...inGroups(run.slice(1))];
+  if (/^0\d{10}$/.test(run)) return [run.slice(0, 5), ...inGroups(run.slice(5))];
   return run.match(run.length % 4 === 0 ? /.{4}/gu : /.{4}$|.{1,3}/gu) ?? [];
 }
 
@@ -53,17 +63,16 @@ export const CODE_RULES: Rule[] = [
     )
       return;
     if (/^[A-Za-z]+-?[1-9]\d?$|^[1-9]\d{0,2}[A-Z]$|^\d+(?:ST|ND|RD|TH)$/.test(token)) return undefined;
+    if (/^\d+(?:st|nd|rd|th)-\w+$/.test(token)) return undefined;
     const isWord = (piece: string): boolean =>
       /^[A-Za-z][a-z]{2,}$/.test(piece) && /[ioy]|[aeu].*[g-z]|[g-z].*[aeu]/i.test(piece);
     const pieces = token.replace(/^([A-Za-z]{2,})(?=\d{3,}$)/, "$1-").split(/[-_]/);
     return pieces.map((piece) => (isWord(piece) ? piece : sayDigits(piece))).join(", ");
   }),
   rule(/(?<!\d|\d[.,]|(?<!\w)\.)\d+(?![.,]?\d|st\b|nd\b|rd\b|th\b)/g, ([digits = ""], { before, after }) => {
-    const isAmount = COUNTED_NOUN.test(after) || /^ ?(?:k[gm]|m[gli]?|ft|lb|g)\b/.test(after);
-    const isLong = digits.length > 12 || (digits.length > 4 && !digits.endsWith("000") && !isAmount);
-    const isNamed = digits.length > 2 && LABEL.test(before) && !isAmount;
-    return isLong || isNamed || (/^0\d|^911$/.test(digits) && !(isAmount && digits === "911"))
-      ? sayDigits(digits)
-      : undefined;
+    if (/^0\d/.test(digits) || digits.length > 12) return sayDigits(digits);
+    const isLong = digits.length > 4 && !digits.endsWith("000");
+    const isNamed = digits === "911" || (digits.length > 2 && LABEL.test(before));
+    return (isLong || isNamed) && !isAmount({ before, after }) ? sayDigits(digits) : undefined;
   }),
 ];

@@ -43,7 +43,16 @@ function isVerb(month: string, digits: string, match: string): boolean {
   return /^(?:may|mar)$/.test(month) && !digits && !/\d(?:st|nd|rd|th)/.test(match);
 }
 
+export const WEEKDAY_RULES: Rule[] = [
+  rule(
+    new RegExp(`${SHORT_WEEKDAY} ?[-–] ?${SHORT_WEEKDAY}`, "g"),
+    ([match = "", from = "", to = ""], { after }) =>
+      `${fullName(WEEKDAYS, from)} to ${fullName(WEEKDAYS, to)}${fullStop(match, after)}`,
+  ),
+];
+
 export const DATE_RULES: Rule[] = [
+  rule(/(?<=\d{4}-\d\d-\d\d) (?=\d\d?:\d\d)/g, " at "),
   rule(new RegExp(String.raw`${SHORT_WEEKDAY}(?=,? (?:\d|(?:the|at|from) \d|${MONTH}))`, "g"), ([, name = ""]) =>
     fullName(WEEKDAYS, name),
   ),

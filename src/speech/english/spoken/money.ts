@@ -13,7 +13,7 @@ const SCALES = table("k thousand, m million, mm million, mn million, b billion, 
 
 const SIGN = [...CURRENCIES.keys()].map((sign) => sign.replace("$", "\\$").replace(/^[A-Z]/, "\\b$&")).join("|");
 const SCALE = String.raw`(?: ?([Tt]housand|[MmBb]illion|[Tt]rillion|[kKmMbB]n?|MM|tn|T)\b(?!['’-]\w))?`;
-const AMOUNT = String.raw`(\d{1,3}(?:\.\d{3}){0,4},\d\d(?![\d,])|\d{1,2}(?:,\d\d){1,3},\d{3}(?!\d)|${NUMBER})`;
+const AMOUNT = String.raw`(\d{1,3}(?:\.\d{3}){0,4},\d\d(?!,?\d)|\d{1,2}(?:,\d\d){1,3},\d{3}(?!\d)|${NUMBER})`;
 
 export function sayCurrency(sign: string): string {
   return nounFor("", CURRENCIES.get(sign)?.split("/")[0] ?? "|");

@@ -1,4 +1,4 @@
-import { COUNTED_NOUN, sayDigits } from "./codes.js";
+import { isAmount, sayDigits } from "./codes.js";
 import { cardinal, counted, decimal, nounFor, NUMBER, ordinal, year } from "./numbers.js";
 import { type Rule, rule, table } from "./rule.js";
 
@@ -35,9 +35,11 @@ export const NUMBER_RULES: Rule[] = [
     /\b(\d)['′] ?(\d\d?)["″]/g,
     ([, feet = "", inches = ""]) => `${counted(feet, "foot|feet")} ${counted(inches, "inch|inches")}`,
   ),
-  rule(/(?<=\d%?)(?:[-–]| – )(?=\d)(?!\d{1,2}\/)/g, " to "),
+  rule(/(?<=\d(?:%|st|nd|rd|th)?)(?:[-–]| – )(?=\d)(?!\d{1,2}\/)/g, " to "),
   rule(/(?<![\w)-])-(?=\.?\d)/g, "minus "),
   rule(/(?<=\d) ?[x×*] ?(?=\d)/g, ([mark = ""]) => (mark.includes("x") ? "by" : "times")),
+  rule(/(?<=\b1\d\d)\/(?=\d\d\b)/g, " over "),
+  rule(/(?<=\d)\^(?=\d)/g, " to the power of "),
   rule(/(?<=\d)x\b/g, " times"),
   rule(/(?<=\d):(?=\d(?!\d))/g, " to "),
   rule(/(?<![\d.])\d{1,4}(?:\.\d{1,4}){2,8}/g, ([version = ""]) => version.split(".").map(sayWhole).join(" point ")),
@@ -50,11 +52,13 @@ export const NUMBER_RULES: Rule[] = [
     ([, period = ""], { before }) =>
       /\b(?:day|month|week)$/.test(before) ? undefined : `per ${PERIODS.get(period) ?? period}`,
   ),
-  rule(`(${NUMBER})(?:st|nd|rd|th)\\b`, ([, number = ""]) =>
-    number.includes(".") ? undefined : ordinal(number.replaceAll(",", "")),
-  ),
-  rule(/(?<![\d.,])(?:1[1-9]|20)\d\d(?![.,]?\d)/g, ([digits = ""], { after }) =>
-    COUNTED_NOUN.test(after) ? undefined : year(digits),
+  rule(`(${NUMBER})(st|nd|rd|th)\\b`, ([, number = "", suffix = ""]) => {
+    const words = number.includes(".") ? "" : ordinal(number.replaceAll(",", ""));
+    // With the wrong suffix it may be something else: "11st" is also a weight.
+    return words.endsWith(suffix.toLowerCase()) ? words : undefined;
+  }),
+  rule(/(?<![\d.,])(?:1[1-9]|20)\d\d(?![.,]?\d)/g, ([digits = ""], around) =>
+    isAmount(around) ? undefined : year(digits),
   ),
   rule(NUMBER, ([number = ""]) => (/^\d+$/.test(number) ? sayWhole(number) : decimal(number))),
   rule(/\d+/g, ([digits = ""]) => sayDigits(digits)),

@@ -20,6 +20,7 @@ function sayClock(hour: number, minute: string, half: string): string {
 }
 
 export const TIME_RULES: Rule[] = [
+  rule(/(?<=\b(?:at|until) \d\d?)\.(?=(?:00|15|30|45)(?:[,.?!]?$|[,.?!] | (?:on|with|or|in|today|tomorrow)\b))/gi, ":"),
   rule(String.raw`(?<![\d:-])(${CLOCK}${HALF}?) ?[-–—] ?(?=\d\d?:\d\d|${CLOCK}${HALF})`, "$1 to "),
   rule(
     String.raw`(?<![\d:])(\d\d?):([0-5]\d):(?!00)([0-5]\d)(?![\d:])${HALF}?`,

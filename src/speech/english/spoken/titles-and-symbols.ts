@@ -13,6 +13,12 @@ const SYMBOLS = table(
 /** A house number or an ordinal, then the street's name. */
 const STREET_NAME = /\b\d{1,6}[A-Z]? (?:[A-Z][\w.']{0,20} ){1,3}$|\b\d{1,3}(?:st|nd|rd|th) $/;
 
+/** Any abbreviation that these rules may write out with no number beside it. */
+export const SHORT_FORM = new RegExp(
+  `\\b(?:${[...TITLES.keys(), ...STREETS.keys(), ...SHORT_FORMS.keys()].join("|")})\\b`,
+  "i",
+);
+
 export const TITLE_RULES: Rule[] = [
   rule(/\b(St|Dr|Ave|Rd|Blvd|Ln|Ct|Hwy)\b\.?/g, ([match = "", short = ""], { before, after }) => {
     const isNameNext = /^ ?[A-Z]/.test(after) && TITLES.has(short);
@@ -55,6 +61,7 @@ export const SYMBOL_RULES: Rule[] = [
   rule(/\p{Sc}/gu, ([sign = ""]) => ` ${sayCurrency(sign)} `),
   rule(/[\p{S}\p{N}_#*/\\{}[\]]/gu, " "),
   rule(/\( {0,4}\)/g, " "),
+  rule(/(?<=[a-z])[,:](?=[a-z])/g, "$& "),
   rule(/\s+/g, " "),
   rule(/(?: ?,){1,8} ?(?=[,.])| (?=[,.;:!?)](?: |$))/g, ""),
   rule(/^[ ,;:–—-]+/g, ""),

@@ -1,0 +1,73 @@
+import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "../../src/speech/english/consent.js";
+import { bare, cases } from "./rules.js";
+
+const bothWays = (text: string) => [classifyConsent(text), classifyConsent(bare(text))];
+
+test.each(
+  cases(`Yes.|Yes, please.|Yeah, go ahead and book it.|Uh-huh.|Mm-hmm.|Um, yes.|Yep, that's the one.|That is right.|Correct.
+  Sounds good to me, thanks.|Book it.|Please do.|Sure, why not?|Yeah, no problem.|I'd love to.|Yes, that time works.
+  That should be fine.|Yes, that's my date of birth.|Okay, let's do it.|Yes, that is corect.|For sure.|I confirm.`),
+)("yes: %s", (text) => {
+  expect(bothWays(text)).toEqual(["yes", "yes"]);
+  expect(questionAfterYes(text)).toBeUndefined();
+});
+
+test.each([
+  ["Yes, what's the address?", "what's the address?"],
+  ["yes please should i bring anything", "should i bring anything"],
+  ["That works. How much is it? Is there parking?", "How much is it? Is there parking?"],
+  ["Yes. Can you text me the details?", "Can you text me the details?"],
+])("a yes and a question: %s", (text, question) => {
+  expect(bothWays(text)).toEqual(["yes", "yes"]);
+  expect(questionAfterYes(text)).toBe(question);
+});
+
+test.each(
+  cases(`No.|Nope, wrong day.|Yeah, no.|Of course not.|Absolutely not.|Uh-uh.|Don't book it.|Yes, cancel it.
+  That's not right.|I never said yes.|Never mind.`),
+)("no: %s", (text) => {
+  expect(bothWays(text)).toEqual(["no", "no"]);
+  expect(isPlainlyUnclear(text)).toBe(false);
+});
+
+describe("never a yes", () => {
+  const kinds = {
+    changes: `Yes, but Friday.|Yes, Patel.|Yes, at 3.|Yes, for my son.|Yes, both.|Yes, the other one.|Yes, a table and a room.
+      Yes, I want the downtown location.|Yes, I have a new address.|Please correct that.|Make it right.|Yes, a correction.`,
+    hedges: `I think so.|I guess.|Yes, I think.|Pretty sure.|Yes, if it's free.|That could work.|I hope that's right.
+      Definitely maybe.|Okay, I'll think about it.|Sure, in a minute.|Okay, let me check.|It has to be perfect.`,
+    "polite refusals": `I'm good.|I'm fine, thanks.|That's okay.|I'm all set.|I'll do it myself.|Okay, thanks, bye.|Thank you.
+      That would have been great.|I have to work.|Yeah, right.`,
+    "broken off": "Yes, and|Yes, um|Okay, so|Yes, I need|Yes, the",
+    questions: `Is that right?|Did I say yes?|Should I say yes?|Okay, what was that?|Can you confirm?|Confirm the details.
+      Right, is that it?|Yes, is it with Patel?|Yes, is Patel available?|Yes, what about Patel?|Yes, can I see Patel?`,
+    "a question with more": `Yes, where is it? I want Patel.|Yes, what's the address? And use my work card.
+      Yes, how much is it? Because I might cancel.|Yes, where is it? With Patel, please.|Yes, how much is it before you book?`,
+    "other talk": `Good morning.|Yes, I can hear you.|Yes, I'm here.|Yes, hello.|I'd like to book.|Book a table.|Good to know.
+      Right now I'm busy.|Say yes.|Ness, please.|Yet.|Sí, pero el viernes.|Yes 不`,
+    echoes: "Shall I book it?|That's Doctor Lee. Is that right?|Please say yes or no.|Press one for yes.",
+  };
+  test.each(Object.entries(kinds))("%s", (_, list) => {
+    const approved = cases(list).filter((text) =>
+      [text, text.toLowerCase().replace(/[.,?]/g, "")].some((form) => classifyConsent(form) === "yes"),
+    );
+    expect(approved).toEqual([]);
+  });
+
+  test.each(["", "Yes?", "Okay?", "Book it?", "yes 👎", "yes ".repeat(200)])("odd input %#", (text) => {
+    expect(classifyConsent(text)).toBe("unclear");
+  });
+});
+
+test.each([
+  "",
+  ...cases(
+    "um|Maybe.|What?|Say that again.|Sorry, I didn't catch that.|I'm not sure.|Ness, please.|Hold on.|One more time please.|Hello?",
+  ),
+])("%j gets a second asking", (text) => expect(isPlainlyUnclear(text)).toBe(true));
+
+test.each(
+  cases(
+    "Make it Friday.|Friday.|Yes, but later.|Doctor Patel.|Yes, Patel.|The second.|Two thirty.|Operator.|How much is it?|I need a refill too.|Yes.",
+  ),
+)("%j does not", (text) => expect(isPlainlyUnclear(text)).toBe(false));

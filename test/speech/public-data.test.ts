@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from "node:fs";
+import { classifyConsent, splitSentences, toSpoken } from "../../src/speech/index.js";
+import { bare } from "./rules.js";
+
+const FOLDER = new URL("../../../shared/data/", import.meta.url);
+const isPresent = existsSync(FOLDER);
+const figures: string[] = [];
+
+function read(name: string) {
+  return readFileSync(new URL(`${name}.jsonl`, FOLDER), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
+function share<Row>(name: string, rows: Row[], passes: (row: Row) => boolean): number {
+  const count = rows.filter(passes).length;
+  figures.push(`${name}: ${count} of ${rows.length} (${((100 * count) / rows.length).toFixed(1)}%)`);
+  return count / rows.length;
+}
+
+/** Counting from 1, the lines whose number divides by `every` were never read while the rules were written. */
+function splits<Row>(rows: Row[], every: number): Record<string, Row[]> {
+  return {
+    tuned: rows.filter((_, index) => (index + 1) % every),
+    "held out": rows.filter((_, index) => (index + 1) % every === 0),
+  };
+}
+
+afterAll(() => {
+  if (!isPresent) process.stderr.write("Skipped the speech scores: ../shared/data is absent.\n");
+  else if (process.env.SHOW_FIGURES) process.stderr.write(`${figures.join("\n")}\n`);
+});
+
+(isPresent ? describe : describe.skip)("on public data", () => {
+  test("splitSentences passes at least 44 golden rules", () => {
+    const passes = ({ text, sentences }) => splitSentences(text).join("\n") === sentences.join("\n");
+    expect(share("sentences", read("sentences"), passes)).toBeGreaterThanOrEqual(44 / 48);
+  });
+
+  test("toSpoken leaves no digit or currency sign, and matches at least 85%", () => {
+    const words = (text: string) =>
+      text
+        .toLowerCase()
+        .match(/[a-z]+/g)
+        ?.filter((word) => word !== "and")
+        .join(" ");
+    for (const [name, rows] of Object.entries(splits(read("spoken-form"), 2))) {
+      expect(rows.map((row) => toSpoken(row.written)).filter((spoken) => /[\d\p{Sc}]/u.test(spoken))).toEqual([]);
+      const matches = ({ written, spoken }) => words(toSpoken(written)) === words(spoken);
+      expect(share(`spoken form, ${name}`, rows, matches)).toBeGreaterThanOrEqual(0.85);
+    }
+  });
+
+  test.each([
+    ["as typed", (text: string) => text],
+    ["bare", bare],
+  ])("classifyConsent, %s", (style, restyle) => {
+    const sgd = read("confirmations-sgd");
+    const clinc = read("confirmations-clinc");
+    const isApproved = ({ text }) => classifyConsent(restyle(text)) === "yes";
+    const score = (split: string, sgdRows: typeof sgd, clincRows: typeof clinc) => {
+      const of = (name: string, rows: typeof sgd) => share(`${name}, ${style}, ${split}`, rows, isApproved);
+      return {
+        notYes: of(
+          "not a yes",
+          [...sgdRows, ...clincRows].filter((row) => !row.label.startsWith("yes")),
+        ),
+        yes: of(
+          "SGD yes",
+          sgdRows.filter((row) => row.label === "yes"),
+        ),
+        withQuestion: of(
+          "SGD yes and question",
+          sgdRows.filter((row) => row.label === "yes-and-question"),
+        ),
+        clincYes: of(
+          "CLINC yes",
+          clincRows.filter((row) => row.label === "yes"),
+        ),
+      };
+    };
+    for (const [split, rows] of Object.entries(splits(sgd, 4))) {
+      expect(score(split, rows, splits(clinc, 4)[split]).notYes).toBeLessThanOrEqual(0.002);
+    }
+    const all = score("all", sgd, clinc);
+    expect(all.yes).toBeGreaterThanOrEqual(0.95);
+    expect(all.withQuestion).toBeGreaterThanOrEqual(0.85);
+  });
+});
