@@ -15,21 +15,21 @@ export class HttpError extends Error {
   }
 }
 
-export async function readText(request: IncomingMessage): Promise<string> {
+export async function readText(request: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   // Left open on a throw, so that the refusal can still be sent.
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw new HttpError(413, `The request body is over ${MAX_BODY_BYTES} bytes.`);
+    if (size > maxBytes) throw new HttpError(413, `The request body is over ${maxBytes} bytes.`);
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** Gives undefined for an empty body. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const text = await readText(request);
+export async function readJson(request: IncomingMessage, maxBytes?: number): Promise<unknown> {
+  const text = await readText(request, maxBytes);
   try {
     return text.trim() === "" ? undefined : JSON.parse(text);
   } catch {

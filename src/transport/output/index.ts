@@ -232,7 +232,7 @@ export class OutputProcessor extends FrameProcessor {
     for (const part of utterance.parts) {
       if (part.ended) continue;
       if (!part.delivered || (part.markedAt === undefined && this.clock.now() < part.endsAt + MARGIN_MS)) return false;
-      this.#report(utterance, part, part.text);
+      this.#report(utterance, part, part.heard(this.clock.now()));
       this.pushFrame(new TTSTextFrame(part.text, utterance.contextId));
     }
     return utterance.closed;

@@ -6,6 +6,8 @@ const CHARS_PER_SEC = 15;
 /** A clause or a sentence with its audio, which is kept until it has been heard so that it can start again. */
 export class Part {
   closed = false;
+  /** It was closed with some of its audio missing. */
+  broken = false;
   /** Its text has been announced as playing. */
   begun = false;
   /** It was closed and all its audio sent. */
@@ -14,7 +16,7 @@ export class Part {
   /** When the line reported it played. */
   markedAt: number | undefined;
   /** When the audio sent so far will have been played. */
-  endsAt = 0;
+  endsAt = -Infinity;
   rewound = false;
   #samples: Int16Array = new Int16Array(0);
   #length = 0;
@@ -69,8 +71,8 @@ export class Part {
 
   /** Its words in proportion to its audio played, since a synthesiser gives no word times. */
   heard(now: number): string {
-    if (this.delivered && (this.markedAt !== undefined || now >= this.endsAt)) return this.text;
-    const guessed = this.closed ? 0 : (this.spoken.length / CHARS_PER_SEC) * this.sampleRate;
+    if (this.delivered && !this.broken && (this.markedAt !== undefined || now >= this.endsAt)) return this.text;
+    const guessed = this.closed && !this.broken ? 0 : (this.spoken.length / CHARS_PER_SEC) * this.sampleRate;
     const words = this.text.split(/\s+/);
     return words
       .slice(0, Math.floor((words.length * this.#played(now)) / Math.max(this.#length, guessed, 1)))

@@ -47,7 +47,7 @@ export class Utterance {
     this.failed = failed;
     const last = this.parts.at(-1);
     if (!last || last.closed) return;
-    if (last.begun || last.unsent > 0) last.closed = true;
+    if (last.begun || last.unsent > 0) Object.assign(last, { closed: true, broken: failed });
     else this.parts.pop();
   }
 }

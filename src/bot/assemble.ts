@@ -1,0 +1,56 @@
+import type { FrameProcessor } from "../pipeline/frame-processor.js";
+import { CallEndProcessor, type CallEndOptions } from "../processors/call-end.js";
+import { ContextProcessor } from "../processors/context/index.js";
+import { FillerProcessor } from "../processors/filler.js";
+import { IdleProcessor } from "../processors/idle.js";
+import type { KeypadProcessor } from "../processors/keypad.js";
+import { LLMProcessor } from "../processors/llm.js";
+import { ReadBackGateProcessor } from "../processors/read-back-gate.js";
+import { SpeakableResultProcessor } from "../processors/speakable-result.js";
+import { SpeakableTextProcessor } from "../processors/speakable-text.js";
+import { STTProcessor } from "../processors/stt.js";
+import { ToolRunnerProcessor } from "../processors/tool-runner.js";
+import { TTSProcessor } from "../processors/tts/index.js";
+import { TurnTakingProcessor } from "../processors/turn-taking.js";
+import { VADProcessor } from "../processors/vad.js";
+import type { Call } from "../tools/call.js";
+import type { Tool } from "../tools/tool.js";
+import type { Ledger } from "../tools/writes/ledger.js";
+import type { Line } from "../transport/line.js";
+import { OutputProcessor } from "../transport/output/index.js";
+import type { Bot } from "./define-bot.js";
+import type { Services } from "./services.js";
+
+interface Parts extends Services {
+  call: Call;
+  tools: readonly Tool[];
+  line: Line;
+  keypad: KeypadProcessor;
+  ledger: Ledger;
+  leave: CallEndOptions["leave"];
+  onStuck: (() => void) | undefined;
+}
+
+/** The processors of one call, in order. */
+export function assemble(bot: Bot, parts: Parts): FrameProcessor[] {
+  const { language, pacing, fallback, instructions, greeting, maxToolSteps, contextTokens, summarizer } = bot;
+  const { call, tools, ledger, onStuck } = parts;
+  const standard = [
+    parts.keypad,
+    new VADProcessor({ vad: parts.vad }),
+    new STTProcessor({ stt: parts.stt, fallback: fallback?.stt }),
+    new TurnTakingProcessor({ language, pacing }),
+    new ContextProcessor({ instructions, greeting, tools, language, maxToolSteps, contextTokens, summarizer, onStuck }),
+    new LLMProcessor({ llm: parts.llm, fallback: fallback?.llm }),
+    new ReadBackGateProcessor({ language }),
+    new ToolRunnerProcessor({ tools, language, pacing, call, ledger }),
+    new SpeakableResultProcessor({ language }),
+    new IdleProcessor({ idleSecs: bot.idleSecs, maxCallSecs: bot.maxCallSecs, language }),
+    new CallEndProcessor({ leave: parts.leave, language }),
+    new FillerProcessor({ tools, language, pacing }),
+    new SpeakableTextProcessor({ tools, language }),
+    new TTSProcessor({ tts: parts.tts, fallback: fallback?.tts, tools, language }),
+    new OutputProcessor({ line: parts.line }),
+  ];
+  return bot.processors?.(standard, call) ?? standard;
+}

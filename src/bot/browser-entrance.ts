@@ -1,0 +1,35 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { RtviConnection } from "../transport/rtvi/connection.js";
+import { baseUrl, type Entrance, type EntranceOptions } from "./entrance.js";
+import { HttpError, readJson, sendJson } from "./http.js";
+import { Tokens } from "./tokens.js";
+
+const SOCKET_PATH = "/ws";
+/** They travel in the token, and so in a URL. */
+const MAX_PARAMS_BYTES = 4096;
+
+export function browserEntrance({ clock, publicUrl, onReady }: EntranceOptions, secret: string | undefined): Entrance {
+  const tokens = new Tokens(secret ?? randomBytes(32).toString("hex"), clock);
+  return {
+    socketPath: SOCKET_PATH,
+    routes: {
+      async "POST /start"(request, response) {
+        const params = (await readJson(request, MAX_PARAMS_BYTES)) ?? {};
+        if (typeof params !== "object" || Array.isArray(params))
+          throw new HttpError(400, "The body must be a JSON object.");
+        const data = Buffer.from(JSON.stringify(params)).toString("base64url");
+        const wsUrl = baseUrl(request, publicUrl).replace(/^http/, "ws") + SOCKET_PATH;
+        sendJson(response, 200, { wsUrl, token: `${data}~${tokens.sign(data)}` });
+      },
+    },
+    admit(_request, { searchParams }) {
+      const [data = "", token = ""] = (searchParams.get("token") ?? "").split("~");
+      if (!tokens.verify(token, data))
+        throw new HttpError(401, "The token is missing, wrong or expired. Get one from POST /start.");
+      const params = JSON.parse(Buffer.from(data, "base64url").toString()) as Record<string, unknown>;
+      const identity = { id: randomUUID(), from: undefined, to: undefined, params };
+      const skipTts = searchParams.get("skip_tts") === "true";
+      return (socket) => new RtviConnection(socket, { identity, clock, skipTts, onReady });
+    },
+  };
+}

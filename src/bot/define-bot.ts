@@ -1,0 +1,144 @@
+import { z } from "zod";
+import type { FrameProcessor } from "../pipeline/frame-processor.js";
+import { SetupError } from "../pipeline/setup-error.js";
+import { tokensOf } from "../processors/context/budget.js";
+import { DEFAULT_CONTEXT_TOKENS } from "../processors/context/index.js";
+import type { PacingOption } from "../processors/pacing.js";
+import type { LlmService, SttService, TtsService, VadService } from "../services/types.js";
+import { english } from "../speech/english/index.js";
+import type { Language } from "../speech/language.js";
+import type { Call, EndReason } from "../tools/call.js";
+import { checkOptions, option } from "../tools/options.js";
+import { definitionsOf, isTool, type Tool } from "../tools/tool.js";
+import type { WriteRecord } from "../tools/writes/ledger.js";
+
+const BOT = Symbol.for("holdline.bot");
+/** The least that must be left for the conversation itself. */
+const MIN_HISTORY_TOKENS = 200;
+
+export interface TranscriptLine {
+  role: "caller" | "bot";
+  /** For the bot, only what was heard, and no fillers. */
+  text: string;
+}
+
+export interface CallEnd {
+  call: Call;
+  reason: EndReason;
+  transcript: TranscriptLine[];
+  writes: WriteRecord[];
+}
+
+export interface BotOptions {
+  /** Part of each write's key. Bots that share a journal need different names. Default "bot". */
+  name?: string;
+  instructions?: string;
+  /** With none, the bot waits for the caller. */
+  greeting?: string;
+  tools?: readonly Tool[];
+  llm?: LlmService;
+  stt?: SttService;
+  tts?: TtsService;
+  vad?: VadService;
+  /** Each takes the second try when its service fails. */
+  fallback?: { llm?: LlmService; stt?: SttService; tts?: TtsService };
+  pacing?: PacingOption;
+  language?: Language;
+  /** Default 3 a turn. */
+  maxToolSteps?: number;
+  /** Default 8000. */
+  contextTokens?: number;
+  /** Adds prose to the summary that code makes of history past the budget. */
+  summarizer?: LlmService;
+  /** Default 45. */
+  idleSecs?: number;
+  /** Default 3600. */
+  maxCallSecs?: number;
+  /** The hand-off after `maxToolSteps`, such as `call.transfer`. */
+  onStuck?(context: { call: Call; signal: AbortSignal }): unknown;
+  /** Awaited after the call's writes have settled. */
+  onCallEnd?(end: CallEnd): unknown;
+  /** Gets each call's standard processors in order, and returns the ones to run. */
+  processors?(standard: FrameProcessor[], call: Call): FrameProcessor[];
+}
+
+export interface Bot extends Readonly<BotOptions> {
+  readonly name: string;
+  readonly tools: readonly Tool[];
+  readonly language: Language;
+}
+
+/** A bot, or a function that gives each call its own. */
+export type BotSource = Bot | ((call: Call) => Bot | Promise<Bot>);
+
+function service(method: string, example: string): z.ZodOptional<z.ZodType> {
+  const test = (value: unknown): boolean => typeof (value as Record<string, unknown> | null)?.[method] === "function";
+  return z.custom(test, `must be a service, such as ${example}`).optional();
+}
+
+const llm = service("stream", "openaiLlm()");
+const stt = service("transcribe", "openaiStt()");
+const tts = service("synthesize", "openaiTts()");
+const preset = z.enum(["patient", "eager"], 'must be "patient" or "eager"');
+const pacingNumbers = z
+  .strictObject({
+    preset,
+    firstFillerSecs: option.secs,
+    laterFillerSecs: option.secs,
+    maxLines: option.count(0),
+    fillAtOnce: option.flag,
+    timeoutSecs: option.secs,
+    turnEndSecs: option.secs,
+    unfinishedTurnEndSecs: option.secs,
+    pauseAfterSecs: option.secs,
+  })
+  .partial();
+const like = (example: unknown): z.ZodType =>
+  typeof example === "function"
+    ? option.callback
+    : Array.isArray(example)
+      ? option.texts.min(1, "must hold a line")
+      : option.text;
+const shapeLike = (example: object): Record<string, z.ZodType> =>
+  Object.fromEntries(Object.entries(example).map(([key, value]) => [key, like(value)]));
+const phrases = z.object(shapeLike(english.phrases), "must be like english.phrases");
+
+const SHAPE = {
+  name: option.text.optional(),
+  instructions: z.string("must be some text").optional(),
+  greeting: z.string("must be some text").optional(),
+  tools: z.array(z.custom(isTool, "must be made with tool()"), "must be a list of tools").optional(),
+  llm,
+  stt,
+  tts,
+  vad: service("open", "sileroVad()"),
+  fallback: z.strictObject({ llm, stt, tts }, "must be { llm, stt, tts }").optional(),
+  language: z.object({ ...shapeLike(english), phrases }, "must be an object like `english`").optional(),
+  maxToolSteps: option.count(1).optional(),
+  contextTokens: option.count(MIN_HISTORY_TOKENS).optional(),
+  summarizer: llm,
+  idleSecs: option.secs.optional(),
+  maxCallSecs: option.secs.optional(),
+  onStuck: option.callback.optional(),
+  onCallEnd: option.callback.optional(),
+  processors: option.callback.optional(),
+};
+
+export function defineBot(options: BotOptions): Bot {
+  const pacing = typeof (options as BotOptions | undefined)?.pacing === "object" ? pacingNumbers : preset;
+  checkOptions("defineBot()", { ...SHAPE, pacing: pacing.optional() }, options);
+  const { name = "bot", tools = [], language = english, contextTokens = DEFAULT_CONTEXT_TOKENS } = options;
+  const twice = tools.find((each, index) => tools.findIndex((other) => other.name === each.name) !== index);
+  if (twice) throw new SetupError(`defineBot(): two tools are named "${twice.name}". Rename one.`);
+  const fixed = tokensOf([options.instructions, [...definitionsOf(tools).values()].map((each) => each.spec)]);
+  if (fixed + MIN_HISTORY_TOKENS > contextTokens) {
+    throw new SetupError(
+      `defineBot(): the instructions and tools take about ${fixed} of ${contextTokens} tokens. Raise \`contextTokens\`, or shorten them.`,
+    );
+  }
+  return Object.freeze({ ...options, name, tools, language, [BOT]: true });
+}
+
+export function isBot(value: unknown): value is Bot {
+  return typeof value === "object" && value !== null && BOT in value;
+}

@@ -1,0 +1,32 @@
+import type { IncomingMessage } from "node:http";
+import type { Clock } from "../pipeline/clock.js";
+import type { Connection } from "../transport/connection.js";
+import type { CallSocket } from "../transport/socket.js";
+import { HttpError, type Routes } from "./http.js";
+
+/** How one kind of caller gets in: an HTTP route that names a socket, and that socket. */
+export interface Entrance {
+  routes: Routes;
+  socketPath: string;
+  /** Throws an `HttpError` to refuse the upgrade. Else it gives what to do with the socket. */
+  admit(request: IncomingMessage, url: URL): (socket: CallSocket) => void;
+}
+
+export interface EntranceOptions {
+  clock: Clock;
+  publicUrl: string | undefined;
+  onReady(connection: Connection): void;
+}
+
+/** The address that the client used, with no slash at its end. */
+export function baseUrl(request: IncomingMessage, publicUrl: string | undefined): string {
+  if (publicUrl) return publicUrl.replace(/\/+$/, "");
+  const first = (name: string): string | undefined =>
+    String(request.headers[name] ?? "")
+      .split(",")[0]
+      ?.trim() || undefined;
+  const secure = first("x-forwarded-proto") === "https" || "encrypted" in request.socket;
+  const host = first("x-forwarded-host") ?? first("host") ?? "";
+  if (!/^(\[[\da-f:.]+\]|[\w.-]+)(:\d+)?$/i.test(host)) throw new HttpError(400, "The Host header is not a host name.");
+  return `${secure ? "https" : "http"}://${host}`;
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { errorMessage } from "../pipeline/error-message.js";
+import type { Journal } from "../tools/journal/journal.js";
+import { DEFAULT_JOURNAL } from "../tools/journal/open.js";
+import { definitionsOf } from "../tools/tool.js";
+import { recoverWrites } from "../tools/writes/recovery.js";
+import { botFor, guarded, type Host, reportError } from "./host.js";
+import type { ServeOptions } from "./serve-options.js";
+
+/** Opens the journal and keeps it recovered. A bot that never writes gets no journal file. */
+export async function keepJournal(
+  host: Host,
+  signal: AbortSignal,
+  options: ServeOptions,
+): Promise<Journal | undefined> {
+  const { source, journal, clock, events, log } = host;
+  const recover = (): void =>
+    void recoverWrites({
+      journal,
+      clock,
+      signal,
+      bot: typeof source === "function" ? undefined : source.name,
+      retentionDays: options.retentionDays ?? 30,
+      async botFor(call) {
+        const { name, tools } = await botFor(host, call, [signal]);
+        return { name, tools: definitionsOf(tools) };
+      },
+      onError: (error, what, hidden) => reportError(host, `${what}: ${errorMessage(error)}`, error, undefined, hidden),
+      onWrite(event, call) {
+        log[event.state === "unknown" ? "warn" : "info"]({ call: call.id, ...event }, "write recovered");
+        guarded(host, () => events.emit(event.state === "unknown" ? "unknownWrite" : "write", event, call));
+      },
+    });
+
+  const needed =
+    typeof source === "function"
+      ? options.journal !== undefined || existsSync(DEFAULT_JOURNAL)
+      : source.tools.some((tool) => tool.effect === "write");
+  if (!needed) return void events.once("write", recover);
+  await journal.open();
+  recover();
+  return journal;
+}

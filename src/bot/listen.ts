@@ -1,0 +1,28 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import { SetupError } from "../pipeline/setup-error.js";
+
+export async function listen(server: Server, port: number, host: string): Promise<void> {
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === "EADDRINUSE")
+      throw new SetupError(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
+    if (code === "EACCES") throw new SetupError(`Port ${port} needs more rights. Choose one above 1023 with --port.`);
+    throw new SetupError(`Cannot listen on ${host} (${message}). Give --host an address of this machine.`);
+  }
+}
+
+/** Empty until the server listens on a port. */
+export function urlOf(server: Server): string {
+  const address = server.address();
+  if (!address || typeof address === "string") return "";
+  const host = { "0.0.0.0": "127.0.0.1", "::": "127.0.0.1" }[address.address] ?? address.address;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`;
+}
+
+export function isLoopback(server: Server): boolean {
+  const address = server.address();
+  return !address || typeof address === "string" || /^(127\.|::1$)/.test(address.address);
+}

@@ -1,0 +1,210 @@
+import { withDeadline } from "../pipeline/deadline.js";
+import { errorMessage } from "../pipeline/error-message.js";
+import { EndFrame, EndRequestFrame, type Frame, TTSSpeakFrame } from "../pipeline/frames/index.js";
+import { type FrameObserver, Pipeline } from "../pipeline/pipeline.js";
+import { KeypadProcessor } from "../processors/keypad.js";
+import { type Call, type CallActions, createCall, type EndReason, type WriteEvent } from "../tools/call.js";
+import { definitionsOf } from "../tools/tool.js";
+import { Ledger } from "../tools/writes/ledger.js";
+import { CloseCode, type Connection } from "../transport/connection.js";
+import { assemble } from "./assemble.js";
+import { apologise, holdWhileStarting } from "./bare-line.js";
+import { CallWatcher } from "./call-watcher.js";
+import type { Bot } from "./define-bot.js";
+import { botFor, guarded, type Host, reportError } from "./host.js";
+
+const ON_STUCK_TIMEOUT_SECS = 10;
+const ON_CALL_END_TIMEOUT_SECS = 30;
+
+/** One call, from its connection to its `onCallEnd`. */
+export class LiveCall {
+  readonly call: Call;
+  /** Resolves when the call has ended, its writes have settled and `onCallEnd` has run. It never rejects. */
+  readonly done: Promise<void>;
+  readonly #watcher: CallWatcher;
+  readonly #keypad = new KeypadProcessor();
+  /** What the bot function asked for before there was a pipeline. */
+  readonly #early: Frame[] = [];
+  #pipeline: Pipeline | undefined;
+  #ledger: Ledger | undefined;
+  #reason: EndReason | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly connection: Connection,
+    private readonly observers: readonly FrameObserver[] = [],
+  ) {
+    const call = (this.call = createCall(connection.identity, this.#actions()));
+    this.#watcher = new CallWatcher(host.clock, {
+      onError: ({ error, exception }) => reportError(host, error, exception, call, this.#watcher.hidden),
+      onFiller: (text) =>
+        this.#emit(
+          () => call.emit("filler", text),
+          () => host.events.emit("filler", text, call),
+        ),
+      onTool: (event) => {
+        host.log.info(
+          { call: call.id, tool: event.name, status: event.status, ms: Math.round(event.secs * 1000) },
+          "tool",
+        );
+        this.#emit(
+          () => call.emit("tool", event),
+          () => host.events.emit("tool", event, call),
+        );
+      },
+    });
+    this.done = this.#run();
+  }
+
+  shutDown(): void {
+    if (!this.connection.closed.aborted) this.#reason ??= "shutdown";
+    this.connection.close(CloseCode.goingAway, "The server is shutting down");
+  }
+
+  async #run(): Promise<void> {
+    const { host, connection, call } = this;
+    host.log.info({ call: call.id, transport: connection.transport }, "call started");
+    this.#emit(() => host.events.emit("call", call));
+    const hold = holdWhileStarting(connection, host.clock);
+    let bot: Bot | undefined;
+    try {
+      bot = await botFor(host, call, [connection.closed]).finally(() => hold.cancel());
+      if (!connection.closed.aborted) await this.#converse(bot);
+    } catch (error) {
+      this.#pipeline?.cancel();
+      if (!connection.closed.aborted) {
+        this.#reason = "error";
+        this.#report(error, "The bot could not start");
+        await apologise(connection, host.clock);
+      }
+    }
+    const fault = connection.closed.reason as Error | undefined;
+    const reason = this.#reason ?? (fault?.name === "AbortError" ? "hang-up" : "error");
+    if (reason === "error") connection.close(CloseCode.serverError, "The bot failed. The server's log says why.");
+    else connection.close(CloseCode.normal, "The bot ended the call");
+    await this.#finish(bot, reason);
+  }
+
+  async #converse(bot: Bot): Promise<void> {
+    const { host, connection, call } = this;
+    const offered = [...definitionsOf(bot.tools).values()].filter(
+      (tool) => !tool.client || connection.transport === "browser",
+    );
+    const tools = (this.#watcher.tools = definitionsOf(offered));
+    const store = { journal: host.journal, clock: host.clock, onError: this.#report };
+    const onWrite = (event: WriteEvent): void => this.#onWrite(event);
+    const ledger = (this.#ledger = new Ledger({
+      store,
+      bot: bot.name,
+      callId: call.id,
+      phrases: bot.language.phrases,
+      onWrite,
+    }));
+    const processors = assemble(bot, {
+      ...host.servicesFor(bot),
+      call,
+      tools: offered,
+      line: connection,
+      keypad: this.#keypad,
+      ledger,
+      leave: (request, signal) => this.#leave(request, signal),
+      onStuck: bot.onStuck && (() => this.#handOff(bot)),
+    });
+    const { audioInSampleRate, audioOutSampleRate } = connection;
+    const observers = [this.#watcher.observe, connection.observer?.(call, tools) ?? [], ...this.observers].flat();
+    const pipeline = new Pipeline(processors, { clock: host.clock, audioInSampleRate, audioOutSampleRate, observers });
+    pipeline.on("downstream", (frame) => {
+      if (frame instanceof EndFrame) this.#reason ??= "ended";
+    });
+    connection.closed.addEventListener("abort", () => pipeline.cancel());
+    this.#pipeline = pipeline;
+    for (const frame of this.#early.splice(0)) pipeline.queueFrame(frame);
+    // Before the start, so that a client's wish for no audio holds for the greeting too.
+    connection.listen((frame) => pipeline.queueFrame(frame));
+    await withDeadline({ clock: host.clock, secs: 10, what: "A processor's setup", signals: [connection.closed] }, () =>
+      pipeline.start(),
+    );
+    await pipeline.done;
+  }
+
+  async #finish(bot: Bot | undefined, reason: EndReason): Promise<void> {
+    const { host, call } = this;
+    host.log.info({ call: call.id, reason }, "call ended");
+    this.#emit(
+      () => call.emit("end", reason),
+      () => host.events.emit("callEnd", call, reason),
+    );
+    const writes = (await this.#ledger?.settled()) ?? [];
+    const { transcript } = this.#watcher;
+    const options = { clock: host.clock, secs: ON_CALL_END_TIMEOUT_SECS, what: "It" };
+    await withDeadline(options, () => bot?.onCallEnd?.({ call, reason, transcript, writes })).catch((error: unknown) =>
+      this.#report(error, "onCallEnd"),
+    );
+  }
+
+  #actions(): CallActions {
+    const queue = (frame: Frame): void =>
+      this.#pipeline ? this.#pipeline.queueFrame(frame) : void this.#early.push(frame);
+    return {
+      say(text, options = {}) {
+        if (typeof text !== "string") throw new TypeError(`call.say() takes text, but was given ${typeof text}`);
+        queue(new TTSSpeakFrame(text, { protected: options.protected, interruptible: !options.protected }));
+      },
+      collectDigits: (options) => this.#keypad.collect(options),
+      end: () => queue(new EndRequestFrame("ended")),
+      transfer(to) {
+        if (typeof to !== "string" || !to.trim()) throw new TypeError("call.transfer() needs a number to dial");
+        queue(new EndRequestFrame("transferred", to));
+      },
+    };
+  }
+
+  async #leave({ reason, to }: Pick<EndRequestFrame, "reason" | "to">, signal: AbortSignal): Promise<void> {
+    const { connection } = this;
+    // Set first, because the carrier may close the stream before it answers.
+    this.#reason = reason;
+    try {
+      if (to === undefined) await connection.hangUp?.(signal);
+      else if (connection.transfer) await connection.transfer(to, signal);
+      else throw new Error("Only a phone call can be transferred");
+    } catch (error) {
+      if (connection.closed.aborted) return;
+      if (to === undefined) this.#report(error, "Hanging up");
+      else {
+        this.#reason = undefined;
+        throw error;
+      }
+    }
+    connection.close(CloseCode.normal, "The bot ended the call");
+  }
+
+  #handOff(bot: Bot): void {
+    const options = {
+      clock: this.host.clock,
+      secs: ON_STUCK_TIMEOUT_SECS,
+      what: "It",
+      signals: [this.connection.closed],
+    };
+    withDeadline(options, ({ signal }) => bot.onStuck?.({ call: this.call, signal })).catch((error: unknown) => {
+      if (this.connection.closed.aborted) return;
+      this.#report(error, "onStuck");
+      this.call.say(bot.language.phrases.stillFailing);
+    });
+  }
+
+  #onWrite(event: WriteEvent): void {
+    const { host, call } = this;
+    host.log.info({ call: call.id, ...event }, "write");
+    this.#emit(
+      () => call.emit("write", event),
+      () => host.events.emit("write", event, call),
+    );
+  }
+
+  readonly #report = (error: unknown, what: string): void =>
+    reportError(this.host, `${what}: ${errorMessage(error)}`, error, this.call, this.#watcher.hidden);
+
+  #emit(...emits: (() => unknown)[]): void {
+    for (const emit of emits) guarded(this.host, emit);
+  }
+}

@@ -1,0 +1,85 @@
+import { type IncomingMessage, type RequestListener, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { WebSocketServer } from "ws";
+import { errorMessage } from "../pipeline/error-message.js";
+import { CloseCode, ProtocolError } from "../transport/connection.js";
+import { CallSocket, MAX_MESSAGE_BYTES } from "../transport/socket.js";
+import type { Entrance } from "./entrance.js";
+import { type Host, reportError } from "./host.js";
+import { HttpError, type Routes, sendJson } from "./http.js";
+
+/**
+ * Puts the routes and sockets on a server, ahead of its own request listeners, which still get every other path.
+ * Returns the function that takes them off again and closes the sockets.
+ */
+export function mount(server: Server, host: Host, routes: Routes, entrances: readonly Entrance[]): () => Promise<void> {
+  const table = new Map(Object.entries(Object.assign({}, routes, ...entrances.map((each) => each.routes)) as Routes));
+  const own = server.listeners("request") as RequestListener[];
+  // ws closes with no reason at its own limit. Up to there, a message is refused with one.
+  const wss = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES * 16 });
+  const sockets = new Set<CallSocket>();
+
+  const refusal = (error: unknown): HttpError => {
+    if (error instanceof HttpError) return error;
+    reportError(host, `A request failed: ${errorMessage(error)}`, error);
+    return new HttpError(500, "The server failed. Its log says why.");
+  };
+
+  const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const path = request.url?.split("?")[0];
+    const route = table.get(`${request.method === "HEAD" ? "GET" : request.method} ${path}`);
+    if (route) return route(request, response);
+    const allowed = ["GET", "POST"].filter((method) => table.has(`${method} ${path}`));
+    if (allowed.length === 0) throw new HttpError(404, "There is nothing at this path.");
+    response.setHeader("allow", allowed.join(", "));
+    throw new HttpError(405, `Use ${allowed.join(" or ")} here.`);
+  };
+
+  const onRequest: RequestListener = (request, response) => {
+    if (own.length > 0 && !table.has(`${request.method} ${request.url?.split("?")[0]}`)) {
+      return own.forEach((listener) => listener.call(server, request, response));
+    }
+    handle(request, response).catch((error: unknown) => {
+      if (response.headersSent || request.socket.destroyed) return void response.destroy();
+      const { status, message } = refusal(error);
+      if (!request.complete) response.setHeader("connection", "close");
+      // The Pipecat client shows `info`.
+      sendJson(response, status, { info: message });
+    });
+  };
+
+  const onUpgrade = (request: IncomingMessage, stream: Duplex, head: Buffer): void => {
+    const path = request.url?.split("?")[0]?.replace(/\/$/, "");
+    const entrance = entrances.find((each) => each.socketPath === path);
+    if (!entrance && server.listenerCount("upgrade") > 1) return;
+    stream.on("error", () => stream.destroy());
+    try {
+      if (!entrance) throw new HttpError(404, "There is no socket at this path.");
+      const connect = entrance.admit(request, new URL(request.url ?? "", "http://host"));
+      wss.handleUpgrade(request, stream, head, (ws) => {
+        const socket = new CallSocket(ws, host.clock);
+        sockets.add(socket);
+        socket.closed.addEventListener("abort", () => {
+          const reason = socket.closed.reason as Error;
+          sockets.delete(socket);
+          if (reason instanceof ProtocolError)
+            host.log.warn({ code: reason.code }, `Closed a socket: ${reason.message}`);
+          else if (reason.name !== "AbortError") refusal(reason);
+        });
+        connect(socket);
+      });
+    } catch (error) {
+      const { status, message } = refusal(error);
+      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message)}`;
+      stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`, () => stream.destroy());
+    }
+  };
+
+  server.removeAllListeners("request").on("request", onRequest).on("upgrade", onUpgrade);
+  return async () => {
+    server.off("request", onRequest).off("upgrade", onUpgrade);
+    for (const listener of own) server.on("request", listener);
+    for (const socket of sockets) socket.close(CloseCode.goingAway, "The server is shutting down");
+    await new Promise((resolve) => wss.close(resolve));
+  };
+}

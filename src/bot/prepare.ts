@@ -1,0 +1,43 @@
+import { loadResampler } from "../audio/resampler.js";
+import { errorMessage } from "../pipeline/error-message.js";
+import { SetupError } from "../pipeline/setup-error.js";
+import { fixedLines } from "../processors/tts/fixed-lines.js";
+import { LineCache } from "../processors/tts/line-cache.js";
+import type { PrepareOptions } from "../services/types.js";
+import { type Bot, defineBot } from "./define-bot.js";
+import { type Host, reportError } from "./host.js";
+import type { Services } from "./services.js";
+
+/** Loads the services and synthesises the fixed lines, so that the first call is as quick as any other. */
+export async function prepare(host: Host, signal: AbortSignal, options: PrepareOptions): Promise<Services | undefined> {
+  await loadResampler();
+  if (typeof host.source !== "function") return prepareFor(host, host.source, signal, options);
+  // What a bot function will need is not known yet. It may bring services of its own, so a failure here is no error.
+  return prepareFor(host, defineBot({}), signal, options).catch((error: unknown) => {
+    host.log.info(`No default services are ready, so each bot must name its own. ${errorMessage(error)}`);
+    return undefined;
+  });
+}
+
+async function prepareFor(host: Host, bot: Bot, signal: AbortSignal, options: PrepareOptions): Promise<Services> {
+  const services = host.servicesFor(bot);
+  const all = [...Object.values(services), ...Object.values(bot.fallback ?? {}), bot.summarizer];
+  await Promise.all(all.map(async (service: Services[keyof Services] | undefined) => service?.prepare?.(options)));
+
+  const { tts } = services;
+  const { urgent, rest } = fixedLines(bot.language.phrases, bot.tools);
+  const fill = (lines: string[]): Promise<void> =>
+    LineCache.of(tts).fill(lines, { tts, rules: bot.language, clock: host.clock, signal });
+  const warn = (error: unknown): void => {
+    if (!signal.aborted) reportError(host, `Speech synthesis (${tts.name}): ${errorMessage(error)}`, error);
+  };
+  try {
+    await fill([...(bot.greeting ? [bot.greeting] : []), ...urgent]);
+    fill(rest).catch(warn);
+  } catch (error) {
+    // A wrong key or model will not mend itself. An outage may, and the shipped fallback covers it meanwhile.
+    if (error instanceof SetupError && !bot.fallback?.tts) throw error;
+    warn(error);
+  }
+  return services;
+}

@@ -1,0 +1,63 @@
+import { definitionsOf, type ToolDefinition } from "../tools/tool.js";
+import type { Bot } from "./define-bot.js";
+
+const MAX_TOOLS = 8;
+const FILLER_WORDS = 8;
+const ERROR_WORDS = 20;
+const SAYS_WHEN = /\b(when|whenever|once|if|after|before|as soon as|(use|call)( it| this( tool)?)? (to|for))\b/i;
+const SAYS_WHEN_NOT = /\b(never|not|don['’]t|only|avoid|unless|except|instead)\b/i;
+const PASTED_SCHEMA =
+  /["']?(properties|parameters|input_schema)["']?\s*:\s*\{|["']?type["']?\s*:\s*["'](object|function)["']|z\.object\(/;
+
+/** What would make this bot worse on a call, though it runs. One line each, with the cure. */
+export function reviewBot(bot: Bot): string[] {
+  const tools = [...definitionsOf(bot.tools).values()];
+  const findings = tools.flatMap((tool) => reviewTool(tool, tools).map((finding) => `Tool "${tool.name}": ${finding}`));
+  if (tools.length > MAX_TOOLS) {
+    findings.push(
+      `The bot has ${tools.length} tools. Past ${MAX_TOOLS}, a model picks wrongly more often and answers later: merge or drop some.`,
+    );
+  }
+  if (PASTED_SCHEMA.test(bot.instructions ?? "")) {
+    findings.push(
+      "The instructions hold a schema. The model already gets each tool's, and may read this one aloud: remove it.",
+    );
+  }
+  return findings;
+}
+
+function reviewTool(tool: ToolDefinition, all: readonly ToolDefinition[]): string[] {
+  const findings: string[] = [];
+  if (!SAYS_WHEN.test(tool.description))
+    findings.push('its description does not say when to call it. Add "Use when ...".');
+  if (!SAYS_WHEN_NOT.test(tool.description))
+    findings.push('its description does not say when not to call it. Add "Never use it to ...".');
+  for (const line of typeof tool.filler === "function" ? [] : [tool.filler ?? []].flat()) {
+    if (words(line) < FILLER_WORDS) continue;
+    findings.push(
+      `the filler "${line}" has ${words(line)} words, and the answer waits for it. Keep it under ${FILLER_WORDS}.`,
+    );
+  }
+  for (const [kind, line] of Object.entries<string | undefined>(tool.errors ?? {})) {
+    if (words(line) >= ERROR_WORDS)
+      findings.push(`its ${kind} sentence has ${words(line)} words. Keep it under ${ERROR_WORDS}.`);
+  }
+  if (tool.effect === "write" && !tool.reconcile) {
+    findings.push(
+      "it is a write with no `reconcile`, so a timeout or a crash leaves it unknown until a person looks. Add one.",
+    );
+  }
+  for (const [name, field] of Object.entries(
+    (tool.spec.parameters.properties ?? {}) as Record<string, { from?: unknown }>,
+  )) {
+    if (typeof field.from !== "string" || all.some((other) => other.name === field.from)) continue;
+    findings.push(
+      `\`${name}\` comes from "${field.from}", which the bot does not have. Add that tool, or correct the name.`,
+    );
+  }
+  return findings;
+}
+
+function words(line = ""): number {
+  return line.trim().split(/\s+/).length;
+}

@@ -1,0 +1,76 @@
+import type { Server } from "node:http";
+import type { Logger } from "pino";
+import { z } from "zod";
+import type { Clock } from "../pipeline/clock.js";
+import type { LlmService, PrepareOptions } from "../services/types.js";
+import { checkOptions, option } from "../tools/options.js";
+import type { TwilioOptions } from "../transport/twilio/rest.js";
+import type { PageOptions } from "./page-options.js";
+
+export interface ServeOptions extends PrepareOptions {
+  /** Default 7860. With 0, any free port. */
+  port?: number | undefined;
+  /** Default "127.0.0.1". */
+  host?: string | undefined;
+  /** Your own server, in place of `port` and `host`. You start and stop it. */
+  server?: Server;
+  /** The address that callers reach, if a proxy hides it. Default: `HOLDLINE_PUBLIC_URL`. */
+  publicUrl?: string | undefined;
+  /** Signs the tokens of `POST /start`. Replicas must share it. Default: `HOLDLINE_SECRET`, or else a random one. */
+  secret?: string | undefined;
+  twilio?: TwilioOptions;
+  /** False serves no page. */
+  page?: PageOptions | false;
+  /** A SQLite path or a PostgreSQL URL. Default: `HOLDLINE_JOURNAL`, or else ".holdline/journal.db". */
+  journal?: string | undefined;
+  /** How long the journal keeps a settled write. Default 30. */
+  retentionDays?: number;
+  /** Replaces the bot's model. */
+  llm?: LlmService | undefined;
+  /** Default: JSON lines on stderr, at `HOLDLINE_LOG_LEVEL` or else "info". */
+  logger?: Logger;
+  /** For tests. */
+  clock?: Clock;
+}
+
+const PORT = "must be a whole number from 0 to 65535";
+const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+const object = z.custom((value) => typeof value === "object" && value !== null, "must be an object").optional();
+
+const SHAPE = {
+  port: z.int(PORT).min(0, PORT).max(65_535, PORT).optional(),
+  host: option.text.optional(),
+  server: object,
+  publicUrl: url.optional(),
+  secret: option.text.optional(),
+  twilio: z.strictObject({ authToken: option.text, accountSid: option.text, apiUrl: url }).partial(),
+  page: object.or(z.literal(false)),
+  journal: option.text.optional(),
+  retentionDays: z.number("must be a number of days").positive("must be above 0").optional(),
+  llm: object,
+  logger: object,
+  clock: object,
+  onProgress: option.callback.optional(),
+};
+
+export function env(name: string): string | undefined {
+  return process.env[name]?.trim() || undefined;
+}
+
+/** Fills in what the environment gives, and checks the result. */
+export function readServeOptions(given: ServeOptions): ServeOptions & { twilio: TwilioOptions } {
+  const options = {
+    ...given,
+    publicUrl: given.publicUrl ?? env("HOLDLINE_PUBLIC_URL"),
+    secret: given.secret ?? env("HOLDLINE_SECRET"),
+    journal: given.journal ?? env("HOLDLINE_JOURNAL"),
+    twilio: {
+      ...given.twilio,
+      authToken: given.twilio?.authToken ?? env("TWILIO_AUTH_TOKEN"),
+      accountSid: given.twilio?.accountSid ?? env("TWILIO_ACCOUNT_SID"),
+      apiUrl: given.twilio?.apiUrl ?? env("TWILIO_API_URL"),
+    },
+  };
+  checkOptions("serve()", SHAPE, options);
+  return options;
+}

@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { existsSync, readFileSync } from "node:fs";
+import { parse, populate } from "dotenv";
+import { errorMessage } from "../pipeline/error-message.js";
+
+const USAGE = `Usage:
+  holdline serve BOT [--port 7860] [--host 127.0.0.1] [--public-url URL]
+                     [--llm-url URL --llm-model NAME] [--journal PATH_OR_URL]
+      Serves a bot to browsers and to Twilio. BOT is a .ts, .js or .mjs file whose default export is the bot.
+  holdline check BOT
+      Reviews a bot for what goes wrong on calls.
+  holdline journal [list | show KEY | resolve KEY done|not-done] [--journal PATH_OR_URL]
+      Lists and settles writes whose outcome is unknown.
+
+Settings are also read from .env in the current folder.`;
+
+const COMMANDS = new Map<string, (args: string[]) => Promise<void>>([
+  ["serve", async (args) => (await import("./serve.js")).serveCommand(args)],
+  ["check", async (args) => (await import("./check.js")).checkCommand(args)],
+  ["journal", async (args) => (await import("./journal.js")).journalCommand(args)],
+]);
+
+async function main([name = "--help", ...args]: string[]): Promise<void> {
+  if (name === "--version") {
+    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")) as {
+      version: string;
+    };
+    return console.log(version);
+  }
+  if ([name, ...args].some((arg) => arg === "--help" || arg === "-h") || name === "help") return console.log(USAGE);
+  const command = COMMANDS.get(name);
+  if (!command) return fail(`There is no command "${name}". Use one of: ${[...COMMANDS.keys()].join(", ")}.`);
+  if (existsSync(".env"))
+    populate(process.env as Record<string, string>, parse(new TextDecoder().decode(readFileSync(".env"))));
+  await command(args);
+}
+
+function fail(message: string): never {
+  console.error(`holdline: ${message}`);
+  process.exit(1);
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  const { name, code, stack } = (error ?? {}) as NodeJS.ErrnoException;
+  if (code?.startsWith("ERR_PARSE_ARGS")) fail(`${errorMessage(error).split(/\.\s/)[0]}. See holdline --help.`);
+  // By name, since a bot may have loaded another copy of this package.
+  fail(name === "SetupError" ? errorMessage(error) : (stack ?? errorMessage(error)));
+});

@@ -1,0 +1,58 @@
+import { parseArgs } from "node:util";
+import { env, type ServeOptions } from "../bot/serve-options.js";
+import { type BotServer, serve } from "../bot/serve.js";
+import { usesToolPicker } from "../bot/services.js";
+import { errorMessage } from "../pipeline/error-message.js";
+import { SetupError } from "../pipeline/setup-error.js";
+import { openaiLlm } from "../services/openai/index.js";
+import { loadBot } from "./load-bot.js";
+import { progressBar } from "./progress.js";
+
+const LABELS = { llm: "Model", stt: "Hearing", tts: "Voice", vad: "VAD", journal: "Journal" };
+
+export async function serveCommand(args: string[]): Promise<void> {
+  const text = { type: "string" } as const;
+  const flags = { port: text, host: text, journal: text, "public-url": text, "llm-url": text, "llm-model": text };
+  const { values, positionals } = parseArgs({ args, options: flags, allowPositionals: true });
+  const { port, "llm-url": baseUrl, "llm-model": model } = values;
+  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= 65_535)) {
+    throw new SetupError(`--port is "${port}". Give a whole number from 0 to 65535.`);
+  }
+  if (baseUrl !== undefined && model === undefined)
+    throw new SetupError("--llm-url needs a model. Add --llm-model NAME.");
+
+  const { source, options } = await loadBot("serve", positionals);
+  const bar = progressBar(process.stderr);
+  console.error("Loading the services...");
+  const settings: ServeOptions = {
+    ...options,
+    port: port === undefined ? options.port : Number(port),
+    host: values.host ?? options.host,
+    journal: values.journal ?? options.journal,
+    publicUrl: values["public-url"] ?? options.publicUrl,
+    llm: model === undefined ? options.llm : openaiLlm({ baseUrl, model, apiKey: env("HOLDLINE_LLM_API_KEY") }),
+    onProgress: (progress) => bar.update(progress),
+  };
+  const server = await serve(source, settings).finally(() => bar.end());
+  // A promise that one tool forgot must not end every other caller's call.
+  process.on("unhandledRejection", (error) =>
+    console.error(`holdline: a promise was rejected and not handled: ${errorMessage(error)}`),
+  );
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.once(signal, () => void server.close().then(() => process.exit(0)));
+  console.log(banner(server));
+}
+
+function banner({ using, url }: BotServer): string {
+  const lines = Object.entries(using).map(
+    ([kind, name]) => `  ${LABELS[kind as keyof typeof LABELS].padEnd(8)} ${name}`,
+  );
+  if (usesToolPicker(using.llm)) {
+    lines.push(
+      "",
+      "The tool picker is not a chat model, and ignores `instructions`. For a chat model, set OPENAI_API_KEY,",
+      "or pass --llm-url URL --llm-model NAME.",
+    );
+  }
+  return [...lines, "", `Holdline is ready at ${url}`].join("\n");
+}

@@ -1,0 +1,57 @@
+import type { LlmRequest } from "../pipeline/conversation.js";
+import type { LlmEvent, LlmService } from "../services/types.js";
+import type { VirtualClock } from "./virtual-clock.js";
+
+export interface ScriptedResponse {
+  /** The wait before anything is sent. */
+  delayMs?: number;
+  /** A list is sent chunk by chunk. */
+  text?: string | readonly string[];
+  /** A string for `arguments` is sent as it is, so it can be broken JSON. */
+  calls?: readonly { name: string; arguments?: Record<string, unknown> | string }[];
+  /** How it ends after the text and calls, if not well. */
+  fails?: "error" | "hang";
+}
+
+type Step = string | ScriptedResponse;
+
+/** One step for each request in turn, or a function that answers them all. */
+export type Script = readonly (Step | ((request: LlmRequest) => Step))[] | ((request: LlmRequest) => Step);
+
+export interface ScriptedModel extends LlmService {
+  readonly requests: LlmRequest[];
+}
+
+/** A model that says what the test tells it to. It needs the clock only for `delayMs`. */
+export function scriptedModel(script: Script, clock?: VirtualClock): ScriptedModel {
+  const requests: LlmRequest[] = [];
+  return {
+    name: "Scripted model",
+    requests,
+    async *stream(request, { signal }): AsyncIterable<LlmEvent> {
+      const next = typeof script === "function" ? script : script[requests.length];
+      const number = requests.push(request);
+      if (next === undefined) throw new Error(`The script has no step for request ${number}`);
+      const step = typeof next === "function" ? next(request) : next;
+      const {
+        delayMs,
+        text = [],
+        calls = [],
+        fails,
+      }: ScriptedResponse = typeof step === "string" ? { text: step } : step;
+      if (delayMs) {
+        if (!clock) throw new Error("A step with delayMs needs a clock: scriptedModel(script, clock)");
+        await clock.sleep(delayMs, signal);
+      }
+      for (const chunk of [text].flat()) yield { type: "text", text: chunk };
+      for (const [index, { name, arguments: args = {} }] of calls.entries()) {
+        const json = typeof args === "string" ? args : JSON.stringify(args);
+        yield { type: "tool-named", name };
+        yield { type: "tool-call", call: { id: `call_${number}_${index}`, name, arguments: json } };
+      }
+      if (fails === "hang" && !signal.aborted)
+        await new Promise((resolve) => signal.addEventListener("abort", resolve));
+      if (fails) throw new Error("The scripted model failed");
+    },
+  };
+}

@@ -1,0 +1,207 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "eventemitter3";
+import { pino } from "pino";
+import { loadResampler } from "../audio/resampler.js";
+import type { Bot, BotSource } from "../bot/define-bot.js";
+import { checkSource, type Host } from "../bot/host.js";
+import { LiveCall } from "../bot/live-call.js";
+import type { Services } from "../bot/services.js";
+import type { LlmRequest } from "../pipeline/conversation.js";
+import {
+  BotStartedSpeakingFrame,
+  BotStoppedSpeakingFrame,
+  type Frame,
+  InputAudioRawFrame,
+  InputDTMFFrame,
+  InputTextRawFrame,
+  LLMContextFrame,
+  OutputAudioRawFrame,
+  type SpeechKind,
+  SpeechPartFrame,
+} from "../pipeline/frames/index.js";
+import { SetupError } from "../pipeline/setup-error.js";
+import { Activity } from "../processors/activity.js";
+import type { LlmService, SttService, TtsService, VadService } from "../services/types.js";
+import type { Call, EndReason } from "../tools/call.js";
+import type { Journal } from "../tools/journal/journal.js";
+import { memoryJournal } from "../tools/journal/memory.js";
+import { type Script, scriptedModel } from "./scripted-model.js";
+import { Levels, MS_PER_WORD, SAMPLE_RATE, standInStt, standInTts, standInVad, wordsIn } from "./stand-ins.js";
+import { type Sound, TestLine } from "./test-line.js";
+import { VirtualClock } from "./virtual-clock.js";
+
+const MAX_LISTEN_MS = 120_000;
+/** Longer than any gap within one reply in which nothing seems to be going on. */
+const SETTLE_MS = 400;
+const silentLog = pino({ enabled: false });
+
+export interface TestCallOptions {
+  /** A script or a service. Default: the bot's own `llm`. */
+  llm?: Script | LlmService;
+  /** Each wraps or replaces the instant stand-in, to add a delay or a fault. */
+  stt?(standIn: SttService): SttService;
+  tts?(standIn: TtsService): TtsService;
+  vad?: VadService;
+  /** Give your own if tools need it for their delays. */
+  clock?: VirtualClock;
+  /** Default "twilio", which reports playback with marks. */
+  transport?: "browser" | "twilio";
+  /** From the end of some audio to its mark's return. Default 0. */
+  markDelayMs?: number;
+  /** The carrier's side of `call.transfer`. Throw to refuse it. */
+  transfer?(to: string): unknown;
+  from?: string;
+  to?: string;
+  params?: Record<string, unknown>;
+  /** @internal */
+  journal?: Journal;
+}
+
+/** A clause, a sentence, a filler or the hold sound. */
+export interface Heard {
+  /** As written. Once it has stopped, only the words that were played. */
+  text: string;
+  kind: SpeechKind;
+}
+
+/** A call on the virtual clock, through the real pipeline, with stand-ins for speech. A word takes 300 ms. */
+export class TestCall {
+  readonly clock: VirtualClock;
+  readonly call: Call;
+  readonly heard: Heard[] = [];
+  /** Every request that the model got. */
+  readonly requests: LlmRequest[] = [];
+  /** Every frame but audio. */
+  readonly frames: Frame[] = [];
+  /** What the server would have logged as an error. */
+  readonly errors: string[] = [];
+  endReason: EndReason | undefined;
+  readonly #callerLevels = new Levels();
+  readonly #activity = new Activity();
+  readonly #playing = new Map<number, Heard>();
+  readonly #line: TestLine;
+  readonly #live: LiveCall;
+  #sounding = false;
+  #listened = 0;
+
+  /** @internal */
+  constructor(source: BotSource, options: TestCallOptions) {
+    const { clock = new VirtualClock(), transport = "twilio", markDelayMs = 0, from, to, params = {} } = options;
+    const botLevels = new Levels();
+    const [stt, tts] = [standInStt(this.#callerLevels), standInTts(botLevels)];
+    const given = options.llm && !("stream" in options.llm) ? scriptedModel(options.llm, clock) : options.llm;
+    const servicesFor = (bot: Bot): Services => {
+      const llm = given ?? bot.llm;
+      if (!llm) throw new SetupError("The test call has no model. Give testCall a script as its `llm` option.");
+      return { llm, stt: options.stt?.(stt) ?? stt, tts: options.tts?.(tts) ?? tts, vad: options.vad ?? standInVad };
+    };
+    const events: Host["events"] = new EventEmitter();
+    events.on("error", (error) => this.errors.push(error.message));
+    events.on("callEnd", (_call, reason) => (this.endReason = reason));
+    const host = { source, clock, journal: options.journal ?? memoryJournal(), log: silentLog, events, servicesFor };
+    const transfer = options.transfer?.bind(options);
+    this.clock = clock;
+    this.#line = new TestLine({ id: randomUUID(), from, to, params }, clock, botLevels, {
+      transport,
+      markDelayMs,
+      transfer,
+    });
+    this.#live = new LiveCall(host, this.#line, [(frame) => this.#observe(frame)]);
+    this.call = this.#live.call;
+  }
+
+  /** The audio at the caller's ear, with its times. */
+  get sounds(): Sound[] {
+    return this.#line.sounds;
+  }
+
+  /** When the line was told to drop what it had not played. */
+  get clearsMs(): readonly number[] {
+    return this.#line.clearsMs;
+  }
+
+  /** Resolves as the caller's last word ends. With no words it is a noise. 8 kHz samples are sent as they are. */
+  async says(words: string | Int16Array, options: { ms?: number } = {}): Promise<void> {
+    const samples =
+      typeof words === "string"
+        ? new Int16Array(Math.round((options.ms ?? wordsIn(words) * MS_PER_WORD) / 20) * (SAMPLE_RATE / 50)).fill(
+            this.#callerLevels.levelOf(words),
+          )
+        : words;
+    this.#line.speak(samples);
+    await this.clock.advance((samples.length * 1000) / SAMPLE_RATE);
+  }
+
+  async types(text: string): Promise<void> {
+    this.#line.send(new InputTextRawFrame(text));
+    await this.clock.advance(0);
+  }
+
+  async presses(keys: string): Promise<void> {
+    for (const key of keys) this.#line.send(new InputDTMFFrame(key));
+    await this.clock.advance(0);
+  }
+
+  /** Lets time pass until it is the caller's turn, and gives what the bot said since the last `listen`, less fillers. */
+  async listen(): Promise<string> {
+    const { speech } = this.#activity;
+    const calm = (): boolean =>
+      this.#line.closed.aborted ||
+      (!this.#sounding && (this.#activity.waitingForKeys ? speech.size === 0 : this.#activity.paused));
+    const until = this.clock.now() + MAX_LISTEN_MS;
+    do {
+      await this.clock.advance(until - this.clock.now(), calm);
+      if (!calm()) throw new Error(`The bot was still busy after ${MAX_LISTEN_MS / 1000} s`);
+      await this.clock.advance(SETTLE_MS, () => !calm());
+    } while (!calm());
+    const said = this.heard.slice(this.#listened).filter(({ kind, text }) => kind === "speech" && text !== "");
+    this.#listened = this.heard.length;
+    return said.map(({ text }) => text).join(" ");
+  }
+
+  /** The longest stretch with no sound from the bot, between two times. */
+  longestQuietMs(fromMs: number, toMs: number = this.sounds.at(-1)?.endMs ?? this.clock.now()): number {
+    let longest = 0;
+    let quietSince = fromMs;
+    for (const { startMs, endMs } of this.sounds) {
+      longest = Math.max(longest, Math.min(startMs, toMs) - quietSince);
+      quietSince = Math.max(quietSince, endMs);
+    }
+    return Math.max(longest, toMs - quietSince);
+  }
+
+  /** Resolves when the call's writes have settled and `onCallEnd` has run. */
+  async hangUp(): Promise<void> {
+    let done = false;
+    void this.#live.done.then(() => (done = true));
+    this.#line.close();
+    await this.clock.advance(MAX_LISTEN_MS, () => done);
+  }
+
+  #observe(frame: Frame): void {
+    if (frame instanceof InputAudioRawFrame || frame instanceof OutputAudioRawFrame) return;
+    this.frames.push(frame);
+    this.#activity.observe(frame);
+    if (frame instanceof LLMContextFrame) this.requests.push(frame.context);
+    else if (frame instanceof BotStartedSpeakingFrame) this.#sounding = true;
+    else if (frame instanceof BotStoppedSpeakingFrame) this.#sounding = false;
+    else if (frame instanceof SpeechPartFrame) {
+      const heard = this.#playing.get(frame.segmentId) ?? { text: frame.text, kind: frame.kind };
+      if (frame.heard === undefined) this.heard.push(heard);
+      heard.text = frame.heard ?? frame.text;
+      this.#playing.set(frame.segmentId, heard);
+    }
+  }
+}
+
+/** Starts a call. Its clock stands at 0 until the test moves it. */
+export async function testCall(bot: BotSource, options: TestCallOptions = {}): Promise<TestCall> {
+  checkSource(bot, "The first argument of testCall()");
+  if (typeof bot !== "function" && !bot.llm && !options.llm) {
+    throw new SetupError("The test call has no model. Give testCall a script as its `llm` option.");
+  }
+  await loadResampler();
+  const call = new TestCall(bot, options);
+  await call.clock.advance(0);
+  return call;
+}

@@ -1,0 +1,136 @@
+import { audibleSpan } from "../audio/level.js";
+import type { Timer } from "../pipeline/clock.js";
+import { type Frame, InputAudioRawFrame } from "../pipeline/frames/index.js";
+import type { CallIdentity } from "../tools/call.js";
+import type { Connection } from "../transport/connection.js";
+import { type Levels, SAMPLE_RATE } from "./stand-ins.js";
+import type { VirtualClock } from "./virtual-clock.js";
+
+const FRAME_SAMPLES = SAMPLE_RATE / 50;
+/** Enough silence for the VAD to end a stretch. Sending it for ever would only slow tests down. */
+const TAIL_FRAMES = 25;
+
+/** An unbroken sound at the caller's ear. */
+export interface Sound {
+  /** What TTS was given. Empty for any other sound, such as the hold sound. */
+  text: string;
+  startMs: number;
+  endMs: number;
+}
+
+export interface LineOptions {
+  transport: "browser" | "twilio";
+  /** From the end of some audio to its mark's return. With `Infinity` only a clear returns marks. */
+  markDelayMs: number;
+  transfer: ((to: string) => unknown) | undefined;
+}
+
+/** The far end of a test call. Like a phone line, it plays what it gets in order, and returns marks. */
+export class TestLine implements Connection {
+  readonly audioInSampleRate = SAMPLE_RATE;
+  readonly audioOutSampleRate = SAMPLE_RATE;
+  readonly transport: Connection["transport"];
+  readonly #closing = new AbortController();
+  readonly closed: AbortSignal = this.#closing.signal;
+  readonly clearsMs: number[] = [];
+  mark?: (onPlayed: () => void) => void;
+  transfer?: (to: string) => Promise<void>;
+  #sounds: Sound[] = [];
+  #playsUntil = 0;
+  readonly #marks = new Map<() => void, Timer | undefined>();
+  #onFrame: ((frame: Frame) => void) | undefined;
+  #microphone: Int16Array[] = [];
+  #sending: Timer | undefined;
+
+  constructor(
+    readonly identity: CallIdentity,
+    private readonly clock: VirtualClock,
+    private readonly levels: Levels,
+    { transport, markDelayMs, transfer }: LineOptions,
+  ) {
+    this.transport = transport;
+    if (transport === "twilio") this.mark = (onPlayed) => this.#mark(onPlayed, markDelayMs);
+    if (transfer) this.transfer = async (to) => void (await transfer(to));
+  }
+
+  /** Up to now. */
+  get sounds(): Sound[] {
+    const now = this.clock.now();
+    return this.#sounds
+      .filter((sound) => sound.startMs < now)
+      .map((sound) => ({ ...sound, endMs: Math.min(sound.endMs, now) }));
+  }
+
+  listen(onFrame: (frame: Frame) => void): void {
+    this.#onFrame = onFrame;
+  }
+
+  send(frame: Frame): void {
+    if (!this.closed.aborted) this.#onFrame?.(frame);
+  }
+
+  /** Starts sending the samples in real time, in place of any that are still being sent. */
+  speak(samples: Int16Array): void {
+    const padded = new Int16Array((Math.ceil(samples.length / FRAME_SAMPLES) + TAIL_FRAMES) * FRAME_SAMPLES);
+    padded.set(samples);
+    this.#microphone = Array.from({ length: padded.length / FRAME_SAMPLES }, (_, index) =>
+      padded.subarray(index * FRAME_SAMPLES, (index + 1) * FRAME_SAMPLES),
+    );
+    const next = (): void => {
+      const audio = this.#microphone.shift();
+      if (!audio || this.closed.aborted) return;
+      this.#sending = this.clock.after(20, () => {
+        next();
+        this.send(new InputAudioRawFrame({ audio, sampleRate: SAMPLE_RATE }));
+      });
+    };
+    this.#sending?.cancel();
+    next();
+  }
+
+  play(samples: Int16Array): void {
+    const at = Math.max(this.#playsUntil, this.clock.now());
+    const timeOf = (index: number): number => at + (index * 1000) / SAMPLE_RATE;
+    this.#playsUntil = timeOf(samples.length);
+    const span = audibleSpan(samples, SAMPLE_RATE);
+    if (!span) return;
+    const level = samples[span.start + ((span.end - span.start) >> 1)] ?? 0;
+    const steady = samples[span.start + ((span.end - span.start) >> 2)] === level;
+    const text = (steady && this.levels.textAt(level)) || "";
+    const last = this.#sounds.at(-1);
+    if (last?.text === text && timeOf(span.start) - last.endMs < 1) last.endMs = timeOf(span.end);
+    else this.#sounds.push({ text, startMs: timeOf(span.start), endMs: timeOf(span.end) });
+  }
+
+  clear(): void {
+    this.clearsMs.push(this.clock.now());
+    this.#silence();
+    for (const onPlayed of this.#marks.keys()) this.#returnMark(onPlayed, 0);
+  }
+
+  close(): void {
+    if (this.closed.aborted) return;
+    this.#silence();
+    this.#sending?.cancel();
+    for (const timer of this.#marks.values()) timer?.cancel();
+    this.#closing.abort();
+  }
+
+  #silence(): void {
+    this.#sounds = this.sounds;
+    this.#playsUntil = this.clock.now();
+  }
+
+  #mark(onPlayed: () => void, delayMs: number): void {
+    if (delayMs === Infinity) this.#marks.set(onPlayed, undefined);
+    else this.#returnMark(onPlayed, Math.max(0, this.#playsUntil - this.clock.now()) + delayMs);
+  }
+
+  #returnMark(onPlayed: () => void, ms: number): void {
+    this.#marks.get(onPlayed)?.cancel();
+    this.#marks.set(
+      onPlayed,
+      this.clock.after(ms, () => this.#marks.delete(onPlayed) && onPlayed()),
+    );
+  }
+}

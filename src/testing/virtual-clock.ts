@@ -1,0 +1,88 @@
+import { setImmediate } from "node:timers";
+import type { Clock, Timer } from "../pipeline/clock.js";
+
+interface Due {
+  at: number;
+  callback: () => void;
+}
+
+/** Time that passes only when a test says so. All in milliseconds, from 0. */
+export class VirtualClock implements Clock {
+  #now = 0;
+  /** Soonest first, and in the order set where times are equal. */
+  readonly #timers: Due[] = [];
+  readonly #realWork = new Set<Promise<unknown>>();
+
+  /** `start` is the wall time at 0. */
+  constructor(private readonly start: Date = new Date()) {}
+
+  get pendingTimers(): number {
+    return this.#timers.length;
+  }
+
+  now(): number {
+    return this.#now;
+  }
+
+  date(): Date {
+    return new Date(this.start.getTime() + this.#now);
+  }
+
+  after(ms: number, callback: () => void): Timer {
+    const due = { at: this.#now + Math.max(0, ms), callback };
+    this.#timers.splice(this.#timers.findLastIndex((each) => each.at <= due.at) + 1, 0, due);
+    return {
+      cancel: () => {
+        const index = this.#timers.indexOf(due);
+        if (index >= 0) this.#timers.splice(index, 1);
+      },
+    };
+  }
+
+  /** For a slow tool or service. It rejects if the signal aborts, as `fetch` does. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const abort = (): void => {
+        timer.cancel();
+        reject(signal?.reason);
+      };
+      const timer = this.after(ms, () => {
+        signal?.removeEventListener("abort", abort);
+        resolve();
+      });
+      signal?.addEventListener("abort", abort, { once: true });
+    });
+  }
+
+  /** Time stands still until this real work, such as a database query, has settled. */
+  waitFor<T>(work: Promise<T>): Promise<T> {
+    const settled: Promise<unknown> = Promise.allSettled([work]).then(() => this.#realWork.delete(settled));
+    this.#realWork.add(settled);
+    return work;
+  }
+
+  /** Runs each timer at its time, and lets promises settle between them. It stops early once `until` holds. */
+  async advance(ms: number, until?: () => boolean): Promise<void> {
+    const end = this.#now + ms;
+    for (;;) {
+      await new Promise((resolve) => setImmediate(resolve));
+      if (this.#realWork.size > 0) {
+        await Promise.all(this.#realWork);
+        continue;
+      }
+      if (until?.()) return;
+      const [due] = this.#timers;
+      if (!due || due.at > end) break;
+      this.#timers.shift();
+      this.#now = Math.max(this.#now, due.at);
+      due.callback();
+    }
+    this.#now = Math.max(this.#now, end);
+  }
+
+  /** Time passes and nothing runs, as when the event loop is blocked. */
+  stall(ms: number): void {
+    this.#now += ms;
+  }
+}

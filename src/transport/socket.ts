@@ -1,0 +1,118 @@
+import type { WebSocket } from "ws";
+import type { z } from "zod";
+import type { Clock, Timer } from "../pipeline/clock.js";
+import { type Frame, InputAudioRawFrame } from "../pipeline/frames/index.js";
+import { CloseCode, ProtocolError } from "./connection.js";
+
+export const MAX_MESSAGE_BYTES = 256 * 1024;
+const HANDSHAKE_SECS = 10;
+const CLOSE_WAIT_MS = 2000;
+const MAX_UNREAD_BYTES = 2 * 1024 * 1024;
+const MAX_EARLY_FRAMES = 1000;
+const MESSAGES_PER_SEC = 500;
+const MESSAGE_BURST = 5000;
+
+/** What both transports need of a WebSocket: limits, a handshake deadline, and a close that always ends. */
+export class CallSocket {
+  readonly #closing = new AbortController();
+  readonly closed: AbortSignal = this.#closing.signal;
+  readonly #early: Frame[] = [];
+  #onFrame: ((frame: Frame) => void) | undefined;
+  #timer: Timer;
+  #allowance = MESSAGE_BURST;
+  #allowanceAt: number;
+
+  constructor(
+    private readonly ws: WebSocket,
+    private readonly clock: Clock,
+  ) {
+    this.#allowanceAt = clock.now();
+    this.#timer = clock.after(HANDSHAKE_SECS * 1000, () =>
+      this.refuse(new ProtocolError(`The call did not start within ${HANDSHAKE_SECS} s`, CloseCode.refused)),
+    );
+    // ws has sent its own close by now, for a broken frame or one far over the limit.
+    ws.on("error", (error) => this.refuse(new ProtocolError(error.message)));
+    ws.on("close", () => {
+      this.#timer.cancel();
+      this.#closing.abort();
+    });
+  }
+
+  onMessage(handle: (data: Buffer, isBinary: boolean) => void): void {
+    this.ws.on("message", (data: Buffer, isBinary) => {
+      if (this.closed.aborted) return;
+      try {
+        this.#admit(data);
+        handle(data, isBinary);
+      } catch (error) {
+        if (error instanceof ProtocolError) this.refuse(error);
+        else this.#close(CloseCode.serverError, "The server could not handle that message", error);
+      }
+    });
+  }
+
+  started(): void {
+    this.#timer.cancel();
+  }
+
+  listen(onFrame: (frame: Frame) => void): void {
+    this.#onFrame = onFrame;
+    for (const frame of this.#early.splice(0)) onFrame(frame);
+  }
+
+  deliver(frame: Frame): void {
+    if (this.#onFrame) this.#onFrame(frame);
+    else if (this.#early.length < MAX_EARLY_FRAMES) this.#early.push(frame);
+    else if (!(frame instanceof InputAudioRawFrame)) throw new ProtocolError("Too much input before the call began");
+  }
+
+  send(data: string | Uint8Array): void {
+    if (this.closed.aborted) return;
+    if (this.ws.bufferedAmount <= MAX_UNREAD_BYTES) this.ws.send(data);
+    else this.refuse(new ProtocolError("The client is not reading its audio", CloseCode.refused));
+  }
+
+  close(code: number, reason: string): void {
+    this.#close(code, reason, undefined);
+  }
+
+  refuse(error: ProtocolError): void {
+    this.#close(error.code, error.message, error);
+  }
+
+  #close(code: number, reason: string, cause: unknown): void {
+    if (this.closed.aborted) return;
+    this.#timer.cancel();
+    this.#timer = this.clock.after(CLOSE_WAIT_MS, () => this.ws.terminate());
+    // A close reason holds 123 bytes.
+    this.ws.close(code, reason.replace(/[^ -~]/g, "?").slice(0, 123));
+    this.#closing.abort(cause);
+  }
+
+  #admit(data: Buffer): void {
+    if (data.length > MAX_MESSAGE_BYTES) {
+      throw new ProtocolError(`A message is over the limit of ${MAX_MESSAGE_BYTES} bytes`, CloseCode.tooBig);
+    }
+    const now = this.clock.now();
+    this.#allowance =
+      Math.min(MESSAGE_BURST, this.#allowance + ((now - this.#allowanceAt) * MESSAGES_PER_SEC) / 1000) - 1;
+    this.#allowanceAt = now;
+    if (this.#allowance < 0) throw new ProtocolError(`Over ${MESSAGES_PER_SEC} messages a second`, CloseCode.refused);
+  }
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new ProtocolError("A message is not JSON");
+  }
+}
+
+export function parseShape<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const code = issue?.code === "too_big" ? CloseCode.tooBig : CloseCode.malformed;
+  throw new ProtocolError(`Malformed ${[what, ...(issue?.path ?? [])].map(String).join(".")}: ${issue?.message}`, code);
+}

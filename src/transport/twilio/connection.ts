@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { decodeMulaw, encodeMulaw } from "../../audio/mulaw.js";
+import { type Frame, InputAudioRawFrame, InputDTMFFrame } from "../../pipeline/frames/index.js";
+import type { CallIdentity } from "../../tools/call.js";
+import { CloseCode, type Connection, ProtocolError } from "../connection.js";
+import { type CallSocket, parseJson, parseShape } from "../socket.js";
+import { type TwilioOptions, updateCall } from "./rest.js";
+import { dialTwiml } from "./twiml.js";
+
+const SAMPLE_RATE = 8000;
+const Sid = z.string().regex(/^[\w-]{1,64}$/);
+const Start = z.object({
+  streamSid: Sid,
+  callSid: Sid.optional(),
+  accountSid: Sid.optional(),
+  customParameters: z.record(z.string(), z.string()).nullish(),
+  mediaFormat: z
+    .object({ encoding: z.literal("audio/x-mulaw"), sampleRate: z.literal(SAMPLE_RATE), channels: z.literal(1) })
+    .optional(),
+});
+const Dtmf = z.object({ digit: z.string().regex(/^[\d*#A-D]$/) });
+const Mark = z.object({ name: z.string() });
+// By hand, not zod: there are 50 of these a second in every call.
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
+
+export type StreamStart = z.infer<typeof Start>;
+
+interface TwilioMessage {
+  event?: unknown;
+  streamSid?: unknown;
+  start?: object;
+  media?: { payload?: unknown; track?: unknown };
+  dtmf?: unknown;
+  mark?: unknown;
+}
+
+interface TwilioConnectionOptions {
+  twilio: TwilioOptions;
+  /** Throws a `ProtocolError` to refuse the stream. */
+  identify(start: StreamStart): CallIdentity;
+  onReady(connection: Connection): void;
+}
+
+/** A Twilio media stream. */
+export class TwilioConnection implements Connection {
+  readonly transport = "twilio";
+  readonly audioInSampleRate = SAMPLE_RATE;
+  readonly audioOutSampleRate = SAMPLE_RATE;
+  readonly closed: AbortSignal;
+  identity!: CallIdentity;
+  #start: StreamStart | undefined;
+  readonly #marks = new Map<string, () => void>();
+  #lastMark = 0;
+
+  constructor(
+    private readonly socket: CallSocket,
+    private readonly options: TwilioConnectionOptions,
+  ) {
+    this.closed = socket.closed;
+    socket.onMessage((data) => this.#onMessage((parseJson(data.toString()) ?? {}) as TwilioMessage));
+  }
+
+  listen(onFrame: (frame: Frame) => void): void {
+    this.socket.listen(onFrame);
+  }
+
+  play(samples: Int16Array): void {
+    const { buffer, byteOffset, byteLength } = encodeMulaw(samples);
+    this.#send("media", { media: { payload: Buffer.from(buffer, byteOffset, byteLength).toString("base64") } });
+  }
+
+  clear(): void {
+    this.#send("clear");
+  }
+
+  mark(onPlayed: () => void): void {
+    const name = String(++this.#lastMark);
+    this.#marks.set(name, onPlayed);
+    this.#send("mark", { mark: { name } });
+  }
+
+  async hangUp(signal: AbortSignal): Promise<void> {
+    if (this.options.twilio.authToken) await this.#update({ Status: "completed" }, signal);
+  }
+
+  async transfer(to: string, signal: AbortSignal): Promise<void> {
+    if (!this.options.twilio.authToken) throw new Error("It needs Twilio's REST API. Set TWILIO_AUTH_TOKEN.");
+    await this.#update({ Twiml: dialTwiml(to) }, signal);
+  }
+
+  close(code: number, reason: string): void {
+    this.socket.close(code, reason);
+  }
+
+  #update(fields: Record<string, string>, signal: AbortSignal): Promise<void> {
+    const { twilio } = this.options;
+    return updateCall(
+      { ...twilio, accountSid: twilio.accountSid ?? this.#start?.accountSid },
+      this.identity.id,
+      fields,
+      signal,
+    );
+  }
+
+  #send(event: string, body?: object): void {
+    this.socket.send(JSON.stringify({ event, streamSid: this.#start?.streamSid, ...body }));
+  }
+
+  #onMessage(message: TwilioMessage): void {
+    const { event } = message;
+    if (typeof event !== "string") throw new ProtocolError("A Twilio message has no event");
+    if (event === "start") return this.#onStart(message);
+    if (event === "stop") return this.socket.close(CloseCode.normal, "The caller hung up");
+    // Twilio may add events, so unknown ones are let by.
+    if (event !== "media" && event !== "dtmf" && event !== "mark") return;
+    if (!this.#start) throw new ProtocolError(`The ${event} event came before start`);
+    if (event === "media") return this.#onMedia(message.media);
+    if (event === "dtmf") return this.socket.deliver(new InputDTMFFrame(parseShape(Dtmf, message.dtmf, event).digit));
+    const { name } = parseShape(Mark, message.mark, event);
+    this.#marks.get(name)?.();
+    this.#marks.delete(name);
+  }
+
+  #onStart({ start, streamSid }: TwilioMessage): void {
+    if (this.#start) throw new ProtocolError("The stream has already started");
+    this.#start = parseShape(Start, start && { streamSid, ...start }, "start");
+    this.identity = this.options.identify(this.#start);
+    this.socket.started();
+    this.options.onReady(this);
+  }
+
+  #onMedia(media: TwilioMessage["media"]): void {
+    const payload = media?.payload;
+    if (typeof payload !== "string" || !BASE64.test(payload)) throw new ProtocolError("A media payload is not base64");
+    if (media?.track === "outbound") return;
+    const audio = decodeMulaw(Buffer.from(payload, "base64"));
+    this.socket.deliver(new InputAudioRawFrame({ audio, sampleRate: SAMPLE_RATE }));
+  }
+}

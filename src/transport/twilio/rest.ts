@@ -1,0 +1,31 @@
+export interface TwilioOptions {
+  /** Turns on signature checks, and lets the bot transfer calls. Default: `TWILIO_AUTH_TOKEN`. */
+  authToken?: string | undefined;
+  /** Default: `TWILIO_ACCOUNT_SID`, or else the account that the stream names. */
+  accountSid?: string | undefined;
+  /** Default: `TWILIO_API_URL`, or else Twilio's own. */
+  apiUrl?: string | undefined;
+}
+
+const NOT_FOUND = 20404;
+const NOT_IN_PROGRESS = 21220;
+
+/** Changes a live call. One that has already ended is no error: there is nobody left to tell. */
+export async function updateCall(
+  { authToken, accountSid = "", apiUrl = "https://api.twilio.com" }: TwilioOptions,
+  callSid: string,
+  fields: Record<string, string>,
+  signal: AbortSignal,
+): Promise<void> {
+  const path = `/2010-04-01/Accounts/${encodeURIComponent(accountSid)}/Calls/${encodeURIComponent(callSid)}.json`;
+  const response = await fetch(apiUrl.replace(/\/+$/, "") + path, {
+    method: "POST",
+    headers: { authorization: `Basic ${Buffer.from(`${accountSid}:${authToken}`).toString("base64")}` },
+    body: new URLSearchParams(fields),
+    redirect: "error",
+    signal,
+  });
+  const { code, message } = ((await response.json().catch(() => null)) ?? {}) as { code?: number; message?: string };
+  if (response.ok || code === NOT_FOUND || code === NOT_IN_PROGRESS) return;
+  throw new Error(`Twilio answered ${response.status}${code ? ` with error ${code}: ${message}` : ""}`);
+}
