@@ -5,7 +5,9 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, test } from "@jest/globals";
+import fc from "fast-check";
 import Database from "libsql";
+import type { JournalEntry } from "../../src/tools/journal/journal.js";
 import { openJournal } from "../../src/tools/journal/open.js";
 import {
   afterTest,
@@ -59,14 +61,21 @@ test("dropped arguments and pruned outcomes are gone from every file, while it i
     readdirSync(dirname(file))
       .map((name) => readFileSync(join(dirname(file), name), "latin1"))
       .join();
-  const all = Array.from({ length: 40 }, (_, index) => {
-    const request = { ...entry("").request!, args: { name: "Maria Garcia ".repeat(1 + index ** 2) } };
-    return entry(`k${(index * 7) % 40}`, { request });
-  });
-  for (const each of all) await journal.insert(each);
+  // Rows that grow and shrink in no order, so that SQLite moves them between pages.
+  const steps = fc.sample(fc.noBias(fc.tuple(fc.nat(150), fc.nat(30), fc.nat(30))), { seed: 1, numRuns: 400 });
+  const stored = new Map<number, JournalEntry>();
+  for (const [row, name, say] of steps) {
+    const next = entry(`k${row}`, {
+      version: (stored.get(row)?.version ?? 0) + 1,
+      request: { ...entry("").request!, args: { name: "Garcia".repeat(name) } },
+      outcome: { status: "ok", say: "Okafor".repeat(say) },
+    });
+    await (stored.has(row) ? journal.update(next) : journal.insert(next));
+    stored.set(row, next);
+  }
   expect(bytes()).toContain("Garcia");
-  const outcome = { status: "ok", say: "Booked with Okafor" } as const;
-  for (const each of all) await journal.update({ ...each, version: 2, request: null, dueAt: null, outcome });
+  for (const each of stored.values())
+    await journal.update({ ...each, version: each.version + 1, request: null, dueAt: null });
   expect([bytes().includes("Garcia"), bytes().includes("Okafor")]).toEqual([false, true]);
   await journal.prune(T0 + 1);
   expect(bytes().includes("Okafor")).toBe(false);
@@ -134,6 +143,19 @@ test("every acknowledged write survives SIGKILL", async () => {
   expect(stored.map(({ key }) => key)).toEqual(expect.arrayContaining(acknowledged));
 });
 
+test("carries on when its child is sent Ctrl-C, and replaces one that was killed", async () => {
+  const code = `let child;
+    (await import("node:diagnostics_channel")).subscribe("child_process", (event) => (child = event.process));
+    await journal.open();
+    process.kill(child.pid, "SIGINT");
+    console.log(await journal.insert(entry("a")));
+    process.kill(child.pid, "SIGKILL");
+    console.log(await journal.insert(entry("b")).catch((error) => error.message));
+    console.log(await journal.insert(entry("b")));`;
+  const { stdout } = await run(process.execPath, scriptArgs(tempFile(), code));
+  expect(stdout).toMatch(/^true\nSQLite's process ended \(.+\)\ntrue\n$/);
+});
+
 test.each([
   ["with no close", `await journal.open(); void journal.insert(entry("a"));`],
   ["after close", `await journal.insert(entry("a")); await journal.close();`],
@@ -194,7 +216,7 @@ test("prunes more than one batch", async () => {
   direct(
     file,
     `WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < 1201)
-     INSERT INTO holdline_writes SELECT i, 1, 'b', 't', 'done', NULL, NULL, 0, NULL, 0, 0 FROM n`,
+     INSERT INTO holdline_writes SELECT i, 1, 'b', 't', 'done', 0, NULL, 0, 0, x'', NULL, NULL FROM n`,
   );
   expect([await journal.prune(1), await journal.list(ALL_STATES)]).toEqual([1201, []]);
 });

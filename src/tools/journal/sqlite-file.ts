@@ -8,12 +8,18 @@ import type { SqlRow, SqlValue } from "./sql-rows.js";
 /** "HOLD", in the file's header. */
 const APPLICATION_ID = 0x484f4c44;
 
+/**
+ * secure_delete misses the copies that a row leaves behind when SQLite moves it between pages. So a page of padding
+ * pushes `request` and `outcome` out to overflow pages, which never move and are wiped when freed.
+ */
+const PAGE_BYTES = 1024;
+
 /** The schema version is the number of these that have run. Add to the end, and never edit one. */
 const MIGRATIONS = [
   `CREATE TABLE holdline_writes (
      key TEXT PRIMARY KEY, version INTEGER NOT NULL, bot TEXT NOT NULL, tool TEXT NOT NULL, state TEXT NOT NULL,
-     request TEXT, outcome TEXT,
-     lease_until INTEGER NOT NULL, due_at INTEGER, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL
+     lease_until INTEGER NOT NULL, due_at INTEGER, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
+     padding BLOB NOT NULL DEFAULT (zeroblob(${PAGE_BYTES})), request TEXT, outcome TEXT
    ) STRICT;
    CREATE INDEX holdline_writes_due ON holdline_writes (due_at, updated_at);
    CREATE INDEX holdline_writes_state ON holdline_writes (state, created_at);
@@ -21,9 +27,10 @@ const MIGRATIONS = [
 ];
 
 // A rollback journal, because a write-ahead log would keep old copies of the arguments that secure_delete wipes.
-const SETTINGS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
+const SETTINGS = `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA secure_delete = ON;
+  PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON`;
 
-/** The journal's file. Every call blocks, so only the worker uses it. `waitMs` tells how long a lock may still take. */
+/** The journal's file. Every call blocks, so only the child uses it. `waitMs` tells how long a lock may still take. */
 export class SqliteFile {
   readonly #db: Database.Database;
 
@@ -41,10 +48,6 @@ export class SqliteFile {
 
   query(sql: string, values: SqlValue[], waitMs: () => number): SqlRow[] {
     return this.#transaction(waitMs, () => this.#db.prepare(sql.replaceAll("$", "?")).all(values) as SqlRow[]);
-  }
-
-  close(): void {
-    this.#db.close();
   }
 
   #migrate(path: string): void {
@@ -74,7 +77,6 @@ export class SqliteFile {
 function create(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    // Never open a file that exists: closing it would drop the locks that this process holds on it.
     writeFileSync(path, "", { flag: "wx", mode: 0o600 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Journal } from "./journal.js";
 import { sqlJournal } from "./sql-journal.js";
-import { SqliteThread } from "./sqlite-thread.js";
+import { SqliteProcess } from "./sqlite-process.js";
 
 const CURE =
   "Check that it is a file that this user can write and no other program has locked, or choose another path.";
@@ -10,19 +10,19 @@ const CURE =
 export function sqliteJournal(path: string): Journal {
   const file = resolve(path);
   return sqlJournal(path, CURE, async () => {
-    let thread = new SqliteThread(file);
+    let child = new SqliteProcess(file);
     try {
-      await thread.query("SELECT 1", []);
+      await child.query("SELECT 1", []);
     } catch (error) {
-      await thread.close();
+      await child.close();
       throw error;
     }
     return {
       query(sql, values) {
-        if (!thread.alive) thread = new SqliteThread(file);
-        return thread.query(sql, values);
+        if (!child.alive) child = new SqliteProcess(file);
+        return child.query(sql, values);
       },
-      close: () => thread.close(),
+      close: () => child.close(),
     };
   });
 }
