@@ -10,5 +10,6 @@ export default {
     "^holdline/(openai|local)$": "<rootDir>/src/services/$1/index.ts",
     "^(\\.{1,2}/.*)\\.js$": ["$1", "$1.js"],
   },
+  setupFilesAfterEnv: ["<rootDir>/test/local/stop-models.ts"],
   testTimeout: 30_000,
 };

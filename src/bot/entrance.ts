@@ -15,7 +15,7 @@ export interface Entrance {
 export interface EntranceOptions {
   clock: Clock;
   publicUrl: string | undefined;
-  onReady(connection: Connection): void;
+  onReady: (connection: Connection) => void;
 }
 
 /** The address that the client used, with no slash at its end. */

@@ -50,7 +50,10 @@ export class TestLine implements Connection {
   ) {
     this.transport = transport;
     if (transport === "twilio") this.mark = (onPlayed) => this.#mark(onPlayed, markDelayMs);
-    if (transfer) this.transfer = async (to) => void (await transfer(to));
+    if (!transfer) return;
+    this.transfer = async (to) => {
+      await transfer(to);
+    };
   }
 
   /** Up to now. */

@@ -35,8 +35,8 @@ export interface Checked {
 /** How one tool call is tied to whoever made it. */
 export interface Hooks {
   signals: readonly AbortSignal[];
-  progress(sentence: string): void;
-  onDeadline(deadline: Deadline): void;
+  progress: (sentence: string) => void;
+  onDeadline: (deadline: Deadline) => void;
 }
 
 /** The tool policy of one call, with no knowledge of frames. No method rejects: each failure is a settlement. */

@@ -13,7 +13,7 @@ export interface ToolContext<State = Record<string, unknown>> {
   /** Send it to the backend with a write. It is the same in `run`, `reconcile` and `onDone`. */
   idempotencyKey: string;
   /** A short sentence about how the work is going, spoken when there is room. It does not extend the deadline. */
-  progress(sentence: string): void;
+  progress: (sentence: string) => void;
   call: Call<State>;
 }
 

@@ -26,7 +26,9 @@ export async function synthesize(
 ): Promise<void> {
   const joiner = new PcmJoiner();
   const resampler = new Resampler(tts.sampleRate, sampleRate);
-  const emit = (samples: Int16Array): void => void (samples.length > 0 && onAudio(samples));
+  const emit = (samples: Int16Array): void => {
+    if (samples.length > 0) onAudio(samples);
+  };
   let total = 0;
   let opening: Int16Array | undefined = new Int16Array(0);
   const onChunk = (bytes: Uint8Array): void => {
