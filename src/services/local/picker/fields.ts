@@ -68,7 +68,8 @@ function cuesOf(name: string, schema: JsonSchema): string[] {
     : own.some((word) => /^(to|destination|target|end|return|out)$/.test(word))
       ? ["to", "into", "until"]
       : [];
-  return [...new Set([...own, ...question.slice(0, 2), ...direction])];
+  const cues = [...own, ...question.slice(0, 2), ...direction];
+  return [...new Set(cues.some((cue) => /^(birth|born$|dob$)/.test(cue)) ? [...cues, "birth", "born", "dob"] : cues)];
 }
 
 function fieldsOf(spec: ToolSpec, parent: JsonSchema, above: string[], inOptional: boolean): Field[] {

@@ -63,7 +63,7 @@ function changesSearch(offer: Offer, changes: Changes, except: readonly Tool[] =
 export async function asPick(dialogue: Dialogue, text: string): Promise<Step | undefined> {
   const { last } = dialogue;
   for (const offer of [...dialogue.offers.values()].reverse()) {
-    const inPlay = offer.source === last?.tool && last.status === "ok";
+    const inPlay = offer.madeBy === last?.tool && last.status === "ok";
     if (offer.lasting || (offer.stale && !dialogue.goal && last?.status === "ok" && !inPlay)) continue;
     const errand = dialogue.related(offer.source);
     const turn = new Utterance(text);
@@ -76,7 +76,9 @@ export async function asPick(dialogue: Dialogue, text: string): Promise<Step | u
     const whole = new Utterance(text);
     const searchAgain = last?.status === "awaiting_consent" || whole.has(suggestion);
     if (!found.options.length || (searchAgain && !found.pointed)) {
-      if (changesSearch(offer, fill(whole, dialogue.about([offer.source])))) continue;
+      const values = fill(whole, dialogue.about(errand));
+      const fresh = [...values].some(([field, value]) => !isDeepStrictEqual(dialogue.held(field), value));
+      if (changesSearch(offer, values) || (fresh && !found.options.length)) continue;
     }
     if (asides(turn, errand).length) {
       if (isFactQuestion(turn) || !found.options.length) continue;

@@ -3,13 +3,13 @@ import { type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
 import { asAnswer } from "./answer.js";
 import { asPick } from "./choose.js";
-import { abilities, lines, question } from "./lines.js";
-import { wantsYesOrNo } from "./outcome.js";
+import { abilities, choiceQuestion, lines, question } from "./lines.js";
+import { isOpenQuestion, questionIn, wantsYesOrNo } from "./outcome.js";
 import { advance, miss } from "./plan.js";
-import { asides, nearness, route, routeByValues, start } from "./requests.js";
+import { asides, farewell, hangUpTool, nearness, route, routeByValues, start } from "./requests.js";
 import { again, asRevision } from "./revise.js";
 import type { Dialogue, Step } from "./state.js";
-import { agree, canRetry, decline } from "./yes-or-no.js";
+import { agree, canRetry, decline, offerInPlay } from "./yes-or-no.js";
 
 /** A turn that is nothing but a stock phrase. */
 async function asSmallTalk(dialogue: Dialogue, talk: SmallTalk, text: string): Promise<Step | undefined> {
@@ -22,17 +22,16 @@ async function asSmallTalk(dialogue: Dialogue, talk: SmallTalk, text: string): P
     case "retry":
       if (last && (canRetry(last) || last === dialogue.lastRead)) return again(dialogue, last);
       return last?.status === "unknown" ? { say: lines.cannot } : undefined;
-    case "cancel":
-    case "goodbye": {
-      // The bot may have a tool of its own for hanging up or cancelling.
-      const tool =
-        talk === "cancel" && (proposal || dialogue.goal) ? undefined : await route(dialogue, text, nearness.clear);
-      if (tool && (talk === "cancel" || !tool.fields.some(({ required }) => required)))
-        return start(dialogue, tool, text);
-      const step = proposal ? decline(dialogue) : { say: lines.declined };
+    case "cancel": {
+      if (proposal) return decline(dialogue);
+      // With nothing in hand to drop, "cancel it" may be a request.
+      const tool = dialogue.goal ? undefined : await route(dialogue, text, nearness.clear);
+      if (tool && tool !== (await hangUpTool(dialogue))) return start(dialogue, tool, text);
       dialogue.begin();
-      return talk === "goodbye" ? { say: lines.goodbye } : step;
+      return { say: lines.declined };
     }
+    case "goodbye":
+      return farewell(dialogue);
     case "wait":
       return { say: lines.patience };
     case "help":
@@ -71,9 +70,14 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const keyed =
     /^DTMF: [12]$/.test(text.trim()) && (wantsYesOrNo(dialogue.said) || last?.status === "awaiting_consent");
   const bare = (empty && (side || talk)) || keyed;
-  const specific =
-    (keyed && last?.status !== "ok" ? undefined : await asPick(dialogue, text)) ??
-    (revisable && !bare ? await asRevision(dialogue, revisable, text) : undefined);
+  const picked = async (): Promise<Step | undefined> =>
+    keyed && last?.status !== "ok" ? undefined : asPick(dialogue, text);
+  const revised = async (): Promise<Step | undefined> =>
+    revisable && !bare ? asRevision(dialogue, revisable, text) : undefined;
+  // Where the call in question has nothing to do with an offer, "no, nineteen eighty" corrects it and is no time of day.
+  const apart =
+    unsettled && !last.tool.issued.length && ![...dialogue.offers.values()].some(({ source }) => source === last.tool);
+  const specific = apart ? ((await revised()) ?? (await picked())) : ((await picked()) ?? (await revised()));
   if (specific) return specific;
 
   // After a yes or a no, only a clear request is a request: "no, I don't want to book it" is not.
@@ -88,7 +92,7 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const valued = bare || refusing ? undefined : await routeByValues(dialogue, text);
   if (valued) return start(dialogue, valued, text);
 
-  if (side === "no") return decline(dialogue);
+  if (side === "no") return empty && isOpenQuestion(questionIn(dialogue.said)) ? farewell(dialogue) : decline(dialogue);
   if (talk === "thanks" && !(side && wantsYesOrNo(dialogue.said))) return { say: lines.welcome };
   if (side === "yes") {
     const request = bare || wantsYesOrNo(dialogue.said) ? undefined : await route(dialogue, text);
@@ -98,8 +102,11 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   if (last?.status === "awaiting_consent" && !last.dropped) return { say: lines.unclear };
   if (empty && last?.status === "cancelled") return again(dialogue, last);
   if (empty && last?.status === "running") return { say: lines.working };
+  const offer = offerInPlay(dialogue);
+  const apology = empty ? lines.missed : lines.offTopic;
   const introduced = fill(new Utterance(text), dialogue.about([]));
   dialogue.remember(introduced);
-  const opening = introduced.size ? "Thank you." : empty ? lines.missed : "Sorry, I can't help with that.";
-  return { say: `${opening} ${abilities(dialogue.tools)}` };
+  const opening = introduced.size ? "Thank you." : apology;
+  const undecided = offer && offer.options.length > 1 && !offer.picked;
+  return { say: `${opening} ${undecided ? choiceQuestion(offer) : abilities(dialogue.tools)}` };
 }

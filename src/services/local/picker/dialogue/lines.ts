@@ -13,6 +13,7 @@ export const lines = {
   unclear: "Sorry, I didn't follow that. Shall I go ahead, or would you like to change something?",
   working: "I'm still working on that.",
   missed: "Sorry, I didn't get that.",
+  offTopic: "Sorry, I can't help with that.",
   notOffered: "Sorry, I don't have that one.",
   year: "And what year?",
   whichDay: "Which day exactly?",
@@ -31,7 +32,8 @@ export function question(field: Field): string {
   if (field.kind === "range") return "For which day or days?";
   if (field.kind === "datetime") return "For which day and time?";
   if (field.kind === "choice" && field.choices.length <= 5) {
-    return `Which ${name}: ${listOf(
+    const which = /^(from|to) /.test(name) ? name.replace(" ", " which ") : `which ${name}`;
+    return `${which[0]!.toUpperCase()}${which.slice(1)}: ${listOf(
       field.choices.map((choice) => String(choice).replaceAll("_", " ")),
       "or",
     )}?`;

@@ -6,14 +6,19 @@ export interface Option {
   /** The values that stand beside the id. */
   words: string;
   label: string | undefined;
+  /** NaN if it has none. */
+  price: number;
 }
 
 /** The values of one issued argument that a result gave. */
 export interface Offer {
   name: string;
   options: Option[];
+  /** The search behind it, and that search's arguments. */
   source: Tool;
   args: Arguments;
+  /** The tool whose result held it: the search, or a write that offered something in place of what had gone. */
+  madeBy: Tool;
   /** It says who or what the call is about, so it outlives its use. A place in a diary does not. */
   lasting: boolean;
   /** The caller has since asked for something else, so it is used only if they pick from it. */
@@ -39,10 +44,14 @@ function optionsIn(node: unknown, name: string, listed: boolean): (Option & { li
   if (!isRecord(node)) return [];
   const id = node[name];
   if (Array.isArray(id))
-    return id.filter(isScalar).map((each) => ({ id: each, words: "", label: undefined, listed: true }));
+    return id.filter(isScalar).map((each) => ({ id: each, words: "", label: undefined, price: NaN, listed: true }));
   if (!isScalar(id)) return Object.values(node).flatMap((value) => optionsIn(value, name, listed));
   const words = wordsBeside(node, name);
-  return [{ id, words: words.join(", "), label: typeof node.label === "string" ? node.label : undefined, listed }];
+  const label = typeof node.label === "string" ? node.label : undefined;
+  const cost = Object.entries(node).find(([key]) => /price|cost|fare/i.test(key))?.[1];
+  const price =
+    typeof cost === "number" ? cost : Number(/[$€£](\d[\d,.]*\d|\d)/.exec(words.join(" "))?.[1]?.replaceAll(",", ""));
+  return [{ id, words: words.join(", "), label, price, listed }];
 }
 
 export function offersIn(silent: unknown, source: Tool, args: Arguments, tools: readonly Tool[]): Offer[] {
@@ -56,7 +65,7 @@ export function offersIn(silent: unknown, source: Tool, args: Arguments, tools: 
       ({ id }) => !source.issued.includes(name) || id !== args[name],
     );
     const lasting = identifies && options.length === 1 && !options[0]!.listed;
-    return options.length ? { name, options, source, args, lasting, stale: false } : [];
+    return options.length ? { name, options, source, args, madeBy: source, lasting, stale: false } : [];
   });
 }
 

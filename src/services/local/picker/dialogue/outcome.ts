@@ -56,6 +56,8 @@ function absorb(dialogue: Dialogue, settled: Settled): Offer[] {
   }
   const offers = offersIn(outcome.silent, tool, args, dialogue.tools);
   for (const offer of offers) {
+    const replaced = tool.issued.includes(offer.name) ? dialogue.offers.get(offer.name) : undefined;
+    if (replaced) Object.assign(offer, { source: replaced.source, args: replaced.args, lasting: replaced.lasting });
     dialogue.offers.delete(offer.name);
     dialogue.offers.set(offer.name, offer);
   }

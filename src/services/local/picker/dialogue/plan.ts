@@ -48,6 +48,7 @@ function stepFor(dialogue: Dialogue, tool: Tool, waiting: readonly Tool[]): Step
     tool.fields.some((other) => other.path[0] === field.path[0] && valueOf(other) !== undefined);
   for (const field of tool.fields) {
     if (field.inOptional && !begun(field)) continue;
+    if (valueOf(field) === undefined && dialogue.ruledOut.has(field.key)) return ask(dialogue, field);
     const value = valueOf(field) ?? field.fallback;
     if (value !== undefined) setValue(args, field.path, value);
     else if (field.required) return ask(dialogue, field);

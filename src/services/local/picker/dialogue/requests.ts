@@ -3,6 +3,7 @@ import { type Changes, fill } from "../fill.js";
 import { isCommon } from "../words/common-words.js";
 import { isFactQuestion } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
+import { lines } from "./lines.js";
 import { advance, canRun } from "./plan.js";
 import type { Dialogue, Step } from "./state.js";
 
@@ -25,7 +26,22 @@ export async function route(dialogue: Dialogue, text: string, atLeast?: number):
   const personal = turn.has("i|im|id|ive|my|we|our|you|your");
   const floor = atLeast ?? (isFactQuestion(turn) && !personal ? nearness.impersonal : nearness.request);
   const best = (await dialogue.rank(text)).find(({ tool }) => canRun(dialogue, tool));
-  return best && best.score >= floor ? best.tool : undefined;
+  if (!best || best.score < floor) return undefined;
+  // Hanging up has no read-back, so a faint likeness must not do it.
+  return best.score < nearness.clear && best.tool === (await hangUpTool(dialogue)) ? undefined : best.tool;
+}
+
+/** The bot's own tool for ending the call, if it has one. */
+export async function hangUpTool(dialogue: Dialogue): Promise<Tool | undefined> {
+  const [best] = await dialogue.rank("Goodbye.");
+  return best && best.score >= nearness.certain && !best.tool.fields.some(({ required }) => required)
+    ? best.tool
+    : undefined;
+}
+
+export async function farewell(dialogue: Dialogue): Promise<Step> {
+  dialogue.begin(await hangUpTool(dialogue));
+  return dialogue.goal ? advance(dialogue) : { say: lines.goodbye };
 }
 
 /** A request for something outside the errand in hand. */
@@ -45,7 +61,7 @@ export function asides(turn: Utterance, tools: readonly Tool[]): string[] {
   return turn.leftover().filter((word) => !/^\d|^dr$/.test(word) && !named(word));
 }
 
-/** A tool that the encoder misses, since the turn is mostly its values: "Patel, on Friday", "anything on 48213?". */
+/** A tool that the encoder misses, since the turn is mostly its values: "large, on Friday", "anything on 70412?". */
 export async function routeByValues(dialogue: Dialogue, text: string): Promise<Tool | undefined> {
   let best: { tool: Tool; count: number } | undefined;
   for (const { tool, score } of await dialogue.rank(text)) {

@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { type Field, valueAt } from "../fields.js";
 import { type Changes, fill } from "../fill.js";
-import { isPersonName, textAnswer } from "../values/text.js";
+import { isPersonName } from "../values/names.js";
+import { textAnswer } from "../values/text.js";
 import { isCommon, wordsOf } from "../words/common-words.js";
 import { isFactQuestion } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";

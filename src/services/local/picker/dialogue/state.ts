@@ -37,6 +37,8 @@ export class Dialogue {
   said = "";
   /** By argument name, oldest first. */
   readonly offers = new Map<string, Offer>();
+  /** Keys of fields whose value the caller has refused, so that no default stands in for it. */
+  readonly ruledOut = new Set<string>();
   private readonly known = new Map<string, unknown>();
 
   constructor(
@@ -86,6 +88,7 @@ export class Dialogue {
   remember(changes: Changes): void {
     for (const [field, value] of changes) {
       this.known.set(field.key, value);
+      if (value === undefined) this.ruledOut.add(field.key);
       const has = (tool: Tool | undefined): boolean => tool?.fields.some(({ key }) => key === field.key) ?? false;
       for (const offer of this.offers.values()) {
         const differs = has(offer.source) && !isDeepStrictEqual(valueAt(offer.args, field.path), value);
@@ -126,6 +129,7 @@ export class Dialogue {
     this.asked = this.choosing = undefined;
     this.misses = 0;
     this.partial = "";
+    this.ruledOut.clear();
   }
 
   /** Goes back to an earlier call, to make it again with whatever changes follow. */

@@ -14,8 +14,8 @@ import type { Dialogue, PastCall, Step } from "./state.js";
 export const canRetry = (call: PastCall): boolean => /^(timeout|failed|cancelled|not_run|not_found)$/.test(call.status);
 
 /** The offer that the bot has just made. */
-function offerInPlay({ offers, last }: Dialogue): Offer | undefined {
-  return [...offers.values()].findLast(({ source, stale }) => source === last?.tool && !stale);
+export function offerInPlay({ offers, last }: Dialogue): Offer | undefined {
+  return [...offers.values()].findLast(({ madeBy, stale }) => madeBy === last?.tool && !stale);
 }
 
 /** After a refusal, the bot may name another of the options: "That has gone. Would three o'clock do?" */
@@ -36,7 +36,7 @@ export async function agree(dialogue: Dialogue): Promise<Step> {
   if (last?.status === "running") return { say: lines.working };
   if (last && canRetry(last) && (says(question, "retry") || /^(cancelled|not_run)$/.test(last.status)))
     return again(dialogue, last);
-  if (isOpenQuestion(asking) || asking === lines.outOfSteps.split(". ")[1] || !asking.endsWith("?")) {
+  if (isOpenQuestion(asking) || said.endsWith(lines.outOfSteps) || !asking.endsWith("?")) {
     const retry = last && /^(timeout|failed)$/.test(last.status) && says(new Utterance(said), "retry");
     if (retry) return again(dialogue, last);
     if (isOpenQuestion(asking) || dialogue.goal) return advance(dialogue);
@@ -80,8 +80,8 @@ export function decline(dialogue: Dialogue): Step {
   }
   const offer = offerInPlay(dialogue);
   const day = offer?.source.fields.find(({ kind, past }) => /date|range/.test(kind) && !past);
-  if (last && day && !isOpenQuestion(dialogue.said)) return askToChange(dialogue, last, day);
+  if (last && day) return askToChange(dialogue, last, day);
   if (offer && !offer.lasting) dialogue.withdraw(offer);
   dialogue.begin();
-  return { say: isOpenQuestion(questionIn(dialogue.said)) ? lines.goodbye : lines.declined };
+  return { say: lines.declined };
 }

@@ -8,22 +8,22 @@ export interface Claim extends Mention {
 }
 
 /** Words that several fields may claim. */
-interface Slot extends Span {
+interface Contest extends Span {
   claims: Claim[];
 }
 
-function slotsOf(claims: readonly Claim[]): Slot[] {
-  const slots: Slot[] = [];
+function contestsOf(claims: readonly Claim[]): Contest[] {
+  const contests: Contest[] = [];
   for (const claim of claims) {
-    const slot = slots.find((other) => overlaps(other, claim));
-    if (slot) slot.claims.push(claim);
-    else slots.push({ from: claim.from, to: claim.to, claims: [claim] });
+    const contest = contests.find((other) => overlaps(other, claim));
+    if (contest) contest.claims.push(claim);
+    else contests.push({ from: claim.from, to: claim.to, claims: [claim] });
   }
-  return slots.sort((a, b) => a.from - b.from);
+  return contests.sort((a, b) => a.from - b.from);
 }
 
 /** The claim that the nearest telling word points to: "two bedrooms", "from savings". */
-function cuedClaim(turn: Utterance, { claims, from }: Slot, floor: number): Claim | undefined {
+function cuedClaim(turn: Utterance, { claims, from }: Contest, floor: number): Claim | undefined {
   const counted = claims.filter((claim) => claim.field.kind === "number" && namesNumber(turn, claim.field, claim));
   if (counted.length === 1) return counted[0];
   for (let at = from; at >= Math.max(floor, from - 4); at--) {
@@ -43,23 +43,24 @@ export function assign(
   asked: Field | undefined,
   isOpen: (field: Field) => boolean,
 ): { kept: Claim[]; ruledOut: Claim[] } {
-  const slots = slotsOf(claims);
-  const refused = negated(turn, slots);
+  const contests = contestsOf(claims);
+  const refused = negated(turn, contests);
   const kept: Claim[] = [];
   const ruledOut: Claim[] = [];
-  slots.forEach((slot, index) => {
-    if (refused.has(slot) && slot.claims[0]!.field.kind !== "boolean") return void ruledOut.push(...slot.claims);
-    const floor = slots[index - 1]?.to ?? 0;
-    const corrects = /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(floor, slot.from));
-    const unused = slot.claims.filter(({ field }) => !kept.some((claim) => claim.field === field));
-    const { kind } = slot.claims[0]!.field;
+  contests.forEach((contest, index) => {
+    if (refused.has(contest) && contest.claims[0]!.field.kind !== "boolean")
+      return void ruledOut.push(...contest.claims);
+    const floor = contests[index - 1]?.to ?? 0;
+    const corrects = /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(floor, contest.from));
+    const unused = contest.claims.filter(({ field }) => !kept.some((claim) => claim.field === field));
+    const { kind } = contest.claims[0]!.field;
     // Dates and times come in the order of their fields. Which of two numbers or accounts was meant would be a guess.
-    const ordered = /date|time|range/.test(kind) || (kind !== "number" && slots.length > 1);
+    const ordered = /date|time|range/.test(kind) || (kind !== "number" && contests.length > 1);
     const claim =
-      cuedClaim(turn, slot, floor) ??
-      (corrects ? slot.claims.find(({ field }) => field === kept.at(-1)?.field) : undefined) ??
+      cuedClaim(turn, contest, floor) ??
+      (corrects ? contest.claims.find(({ field }) => field === kept.at(-1)?.field) : undefined) ??
       unused.find(({ field }) => field === asked) ??
-      (slot.claims.length === 1 ? slot.claims[0] : undefined) ??
+      (contest.claims.length === 1 ? contest.claims[0] : undefined) ??
       (ordered ? (unused.find(({ field }) => isOpen(field)) ?? unused[0]) : undefined);
     if (claim) kept.push(claim);
   });

@@ -42,7 +42,7 @@ export function choiceMentions(turn: Utterance, field: Field, asked: boolean): M
       const matches = turn.find(
         `${person}${named.join("")}${asked ? `|(?:${indifferent})(?! day| time| \\w+ but)` : ""}`,
       );
-      // "Anyone is fine, Lee if possible" names Lee, and "I don't mind Lee" does too.
+      // The highest cost, so that a value named in the same words wins.
       found.push(...matches.map((match) => ({ ...match, value, cost: 1 })));
       return;
     }
@@ -58,7 +58,11 @@ export function choiceMentions(turn: Utterance, field: Field, asked: boolean): M
         if (!named && words.every((word) => isCommon(word) || /^(\d+|[a-z])$/.test(word)) && words.length === 1) break;
         const padded = to - from > words.length && [from, to - 1].some((at) => isCommon(turn.word(at)));
         const cost = soundDistance(heard.replaceAll(" ", ""), words.join(""), asked || cued);
-        const part = to === from + 1 && named && !isCommon(heard) && distinctive.some((word) => sameStem(word, heard));
+        const part =
+          to === from + 1 &&
+          (named || isCue(field, before)) &&
+          !isCommon(heard) &&
+          distinctive.some((word) => sameStem(word, heard));
         const start = cued || /^(dr|doctor)$/.test(before) ? from - 1 : from;
         if (cost < (padded && !cued ? 0.1 : Infinity)) found.push({ from: start, to, value, cost });
         else if (part && !isCue(field, heard)) found.push({ from, to, value, cost: 0.9 });

@@ -1,6 +1,7 @@
 import { type Field, isRecord } from "../fields.js";
 import { type Mention, overlaps, type Span, type Utterance } from "../words/utterance.js";
-import { type DateContext, datePhrases } from "./date-phrases.js";
+import { datePhrases } from "./date-phrases.js";
+import type { DateContext } from "./day-readers.js";
 import { addDays, type Days, daysBetween, weekOf } from "./days.js";
 
 /** Every day or span of days that the turn names, in spoken order. */
@@ -54,7 +55,7 @@ function openEnded(turn: Utterance, mention: Mention<Days>, { today, past }: Dat
 }
 
 export function isBirthDate(field: Field): boolean {
-  return field.cues.some((cue) => /^(birth|born|dob)/.test(cue));
+  return field.cues.includes("birth");
 }
 
 export function daysOf(value: unknown): Days | undefined {

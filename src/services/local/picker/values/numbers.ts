@@ -37,7 +37,7 @@ export function numberMentions(turn: Utterance, field: Field, asked: boolean): M
       turn.tokens[mention.to - 1]!.pause ? "" : turn.word(mention.to),
     ];
     if (namesNumber(turn, field, mention)) return true;
-    if (otherUnits.test(after) || /^(the|that|this|which|other|any|no|\d+th)$/.test(before)) return false;
+    if (otherUnits.test(after) || /^(the|that|this|which|other|any|\d+th)$/.test(before)) return false;
     if (asked || isCue(field, before)) return true;
     const pronoun = /^one$/i.test(turn.raw(mention)) && !/^(for|of|just|only|it)$/.test(before);
     return !pronoun && !(/^(to|at|from|on)$/.test(before) && /^[a-z]/.test(after) && !isCommon(after));

@@ -1,3 +1,4 @@
+import { doubleMetaphone } from "double-metaphone";
 import { distance } from "fastest-levenshtein";
 import type { Mention, Span, Utterance } from "../words/utterance.js";
 
@@ -19,7 +20,7 @@ export function letterAt(turn: Utterance, at: number): Mention<string> | undefin
   return { from: at, to: at + 1 + (example?.[0].split(" ").length ?? 0), value: word };
 }
 
-/** A word ends where the mark between two letters is not the usual one: "A-N-N, L-E-E". */
+/** A word ends where the mark between two letters is not the usual one: "A-N-N, F-O-X". */
 function wordsIn(turn: Utterance, letters: Mention<string>[]): string[] {
   const gaps = letters.map(({ from }, at) =>
     at ? turn.source.slice(turn.tokens[letters[at - 1]!.to - 1]!.end, turn.tokens[from]!.start) : "",
@@ -48,18 +49,28 @@ export function splitSpelling(turn: Utterance, { from, to }: Span): { spelled: s
 
 const apart = (a: string, b: string): number => distance(a.toLowerCase(), b.toLowerCase());
 
+const share = (a: string, b: string): number => apart(a, b) / Math.max(a.length, b.length, 1);
+const sound = (word: string): string => doubleMetaphone(word)[0];
+
 /** Puts each new word in place of the word that it resembles most, since a caller often spells only the hard part. */
 export function respell(base: readonly string[], words: readonly string[]): string[] {
   if (words.length >= base.length) return [...words];
   const result = [...base];
   for (const word of words) {
-    const costs = base.map((old) => apart(old, word) / Math.max(old.length, word.length));
+    // A recogniser gets a surname wrong more often than a first name, and mostly into something of the same sound.
+    const costs = base.map(
+      (old, at) => (share(old, word) + share(sound(old), sound(word))) / 2 - (at === base.length - 1 ? 0.1 : 0),
+    );
     const best = Math.min(...costs);
     const whole = base.join("");
-    if (words.length === 1 && apart(whole, word) / Math.max(whole.length, word.length) < Math.min(best, 0.5)) {
+    if (
+      words.length === 1 &&
+      word.length > Math.max(...base.map((old) => old.length)) + 1 &&
+      share(whole, word) < Math.min(best + 0.1, 0.6)
+    ) {
       return splitLike(base, word);
     }
-    result[best < 0.7 ? costs.lastIndexOf(best) : base.length - 1] = word;
+    result[best < 0.55 ? costs.lastIndexOf(best) : base.length - 1] = word;
   }
   return result;
 }

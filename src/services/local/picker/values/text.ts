@@ -1,59 +1,20 @@
-import { distance } from "fastest-levenshtein";
 import { accepts, type Field } from "../fields.js";
-import { weekdays } from "../words/calendar-words.js";
 import { isCommon, wordsOf } from "../words/common-words.js";
 import { isFactQuestion, says } from "../words/small-talk.js";
-import type { Mention, Span, Utterance } from "../words/utterance.js";
+import { type Mention, type Span, type Utterance, withoutOverlaps } from "../words/utterance.js";
+import { capitalised, isPersonName, nameIn, namePart } from "./names.js";
 import { respell, splitSpelling } from "./spelling.js";
 
 const opener =
-  "(?:oh|um|uh|er|hmm|ah|well|so|yes|yeah|sure|ok|okay|no|nope|sorry|actually|hi|hello|and|of course|dtmf)";
+  "(?:oh|um|uh|er|hmm|ah|well|so|yes|yeah|sure|ok|okay|no|nope|sorry|actually|hi|hello|and|but|of course|dtmf)";
 const carrier =
   "(?:thats|that is) (?:wrong|not right)|i (?:said|meant|mean|think)|(?:it|that) (?:should|would|will) be|make (?:it|that)|" +
-  "(?:its|it is|thats|that is|this is)(?: spelled| spelt| under| for(?= \\w+ \\w+$))?|spelled|spelt|(?:what|how) about|try|" +
+  "(?:its|it is|thats|that is|this is)(?: spelled| spelt| under| for(?= \\w+ \\w+$))?|spelled|spelt|(?:what|how) about|try|(?:id like|i would like|i want|ill have|ill take)(?! to)|" +
   "(?:please )?(?:send|ship|deliver|change|set|update|put) it (?:to|under)|(?:i|we) live (?:at|in|on)|(?:ive |i |we )moved to";
 const nameCarrier = "im|i am|call me|under";
+const placeCarrier =
+  "(?:(?:im|i am|were|we are|(?:id like|i want|i need) to) )?(?:(?:go|going|heading|leave|leaving) )?(?:to|in|at|from)";
 const trailer = /^(please|thanks|thank|instead|speaking|here)$/;
-
-/** A field for a person's name, as opposed to the name of a shop or a product. */
-export function isPersonName(field: Field): boolean {
-  const words = wordsOf(field.name);
-  if (!/^(sur|full|first|last)?name$/.test(words.at(-1) ?? "")) return false;
-  const role = /^(full|first|last|given|family|your|caller|customer|client|guest|user|member|contact|passenger)$/;
-  return words.length === 1 || role.test(words[0]!) || /\byour (\w+ )*name/i.test(String(field.schema.ask));
-}
-
-const capitalised = (word: string): string =>
-  word === word.toLowerCase() || word === word.toUpperCase()
-    ? word.toLowerCase().replace(/(?<!\p{L})\p{L}/gu, (letter) => letter.toUpperCase())
-    : word;
-const namePart = (word: string): boolean =>
-  /^\p{L}/u.test(word) && (!isCommon(word) || /^(will|he|do|an|so)$/.test(word));
-
-function nameIn(turn: Utterance, span: Span, previous: string[]): string | undefined {
-  const { spelled, said } = splitSpelling(turn, span);
-  const plain = spelled.length ? said : turn.raw(span).split(/[\s,.]+/);
-  const spellingTalk = /^(spelled|spelt|spell|space|name|names|first|last|surname|letters?)$/i;
-  const words = plain.filter(
-    (word) => !spellingTalk.test(word) && (!spelled.length || namePart(wordsOf(word).join(""))),
-  );
-  const tokens = words.map((word) => wordsOf(word).join(""));
-  if (!spelled.length && (words.length > 5 || tokens.every(isCommon) || !tokens.every(namePart))) return undefined;
-  if (tokens.some((word) => weekdays.includes(word))) return undefined;
-  const name = !spelled.length
-    ? words
-    : words.length > spelled.length
-      ? respell(words, spelled)
-      : merge(words, spelled);
-  return respell(previous, name).map(capitalised).join(" ");
-}
-
-/** "Ann, L E E" is two words, but "Lee, L E E" is one. */
-function merge(said: string[], spelled: string[]): string[] {
-  const respelled = (word: string): boolean =>
-    spelled.some((letters) => distance(word.toLowerCase(), letters) <= Math.max(word.length, letters.length) / 2);
-  return [...said.filter((word) => !respelled(word)), ...spelled];
-}
 
 /** "No, Elm Street" and "no, 14" each change a part of "12 Oak Street, Leeds". */
 function amend(previous: string, text: string): string {
@@ -128,7 +89,11 @@ function nounOf(field: Field): string {
 export function textAnswer(turn: Utterance, field: Field, previous?: string): Mention<string>[] {
   if (says(turn, "unsure") || isFactQuestion(turn)) return [];
   const label = `(?:(?:my|the|our) (?:\\w+ ){0,2})?(?:${nounOf(field)}|surname)(?:s| is| should be| would be| will be)`;
-  const leadIn = `(?:${opener}|_|${label}|${carrier}${isPersonName(field) ? `|${nameCarrier}` : ""})`;
+  const place = /where|city|town|place|location|destination|origin|address/i.test(
+    `${field.name} ${String(field.schema.ask)}`,
+  );
+  const own = isPersonName(field) ? [nameCarrier] : place ? [placeCarrier] : [];
+  const leadIn = `(?:${[opener, "_", label, carrier, ...own].join("|")})`;
   const again = turn
     .find("sorry|i mean|no wait|make that")
     .findLast(({ from, to }) => from > 0 && to < turn.tokens.length);
@@ -152,14 +117,14 @@ export function textMentions(turn: Utterance, field: Field): Mention<string>[] {
     leadIns.push("(?:to|at)(?= (?:\\w+ ){2,6}(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard)\\b)(?= \\d)");
   const name = isPersonName(field);
   if (name && noun === "name") leadIns.push("this is|im|i am|its|under(?: the name(?: of)?)?");
-  return leadIns.flatMap((leadIn, kind) =>
+  const found = leadIns.flatMap((leadIn, kind) =>
     turn.find(leadIn).flatMap((lead) => {
       const from = kind === 1 ? turn.find("to").find((span) => span.from >= lead.to)!.to : lead.to;
       const to = endOf(turn, field, from, true);
       const first = turn.word(from);
       if (/^(wrong|not|different|incorrect|the same|changed|a)$/.test(first)) return [];
       if (name && kind === 2 && turn.word(lead.from) !== "under") {
-        // "I'm running late" has the form of "I'm Ann Lee".
+        // "I'm running late" has the form of "I'm Ann Fox".
         const words = turn.raw({ from, to }).split(" ");
         const proper = /\p{Ll}/u.test(turn.source) && words.every((word) => /^\p{Lu}/u.test(word));
         const introduced = /^(and )?(i was |my )?(born|date of birth|birthday)/.test(turn.text(to));
@@ -170,4 +135,5 @@ export function textMentions(turn: Utterance, field: Field): Mention<string>[] {
       return mention(turn, field, kind === 1 ? from : lead.from, { from, to });
     }),
   );
+  return withoutOverlaps(found);
 }

@@ -41,7 +41,7 @@ export function findClocks(turn: Utterance): Mention<Clock>[] {
       },
     ),
     ...each(`${hour}[:.]([0-5]\\d)(?::\\d\\d)?(?: oclock)?${half}?`, ([h, m, suffix]) =>
-      clock(Number(h), Number(m), suffix, /^0/.test(h!) ? { exact: true } : {}),
+      clock(Number(h), Number(m), suffix, h!.startsWith("0") ? { exact: true } : {}),
     ),
     ...each("(?:12 )?(noon|midday|midnight)", ([word]) => clock(12, 0, word === "midnight" ? "am" : "pm")),
     ...each(`${hour} ${minutes}${half}?`, ([h, m, suffix]) => clock(Number(h), minuteOf(m), suffix, { bare: !suffix })),
