@@ -11,8 +11,16 @@ const NOTES = [
   { hertz: 783.99, startSecs: 0.4 },
 ];
 
-/** A soft rising chime, audible from start to end. */
+const byRate = new Map<number, Int16Array>();
+
+/** A soft rising chime, audible from start to end. Calls share the samples, so don't change them. */
 export function holdSound(sampleRate: number): Int16Array {
+  const samples = byRate.get(sampleRate) ?? chime(sampleRate);
+  byRate.set(sampleRate, samples);
+  return samples;
+}
+
+function chime(sampleRate: number): Int16Array {
   return Int16Array.from({ length: Math.round(sampleRate * LENGTH_SECS) }, (_, index) => {
     const secs = index / sampleRate;
     let value = 0;

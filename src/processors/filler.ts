@@ -43,6 +43,7 @@ export class FillerProcessor extends FrameProcessor {
   #timer: Timer | undefined;
   #quietSince = 0;
   #owed = false;
+  #paidAt = -Infinity;
   #botSounding = false;
   #callerSounding = false;
   #preamble = false;
@@ -117,7 +118,9 @@ export class FillerProcessor extends FrameProcessor {
   #arm(): void {
     const { botBusy, callerHasFloor, waitingForKeys, speech } = this.#activity;
     const owed = waitingForKeys ? speech.size > 0 : botBusy || callerHasFloor;
-    if (owed && !this.#owed) this.#soundAt(this.clock.now());
+    // A debt that passes from one holder to the next is still the same wait.
+    if (owed && !this.#owed && this.clock.now() - this.#paidAt > EARLY_MS) this.#soundAt(this.clock.now());
+    if (!owed && this.#owed) this.#paidAt = this.clock.now();
     if (!owed) this.#checkedIn = false;
     this.#owed = owed;
     this.#timer?.cancel();

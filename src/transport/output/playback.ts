@@ -11,6 +11,7 @@ export class Playback {
   /** When all audio sent so far will have been played. */
   endsAt = -Infinity;
   #last: Part | undefined;
+  #cutAt = -Infinity;
   /** A mark counts only if no clear came after it was sent, because a clear makes the line return them all. */
   #clears = 0;
 
@@ -25,7 +26,7 @@ export class Playback {
   }
 
   get lastSoundAt(): number {
-    return this.endsAt - (this.#last?.trailingQuietMs() ?? 0);
+    return this.#last ? this.endsAt - this.#last.trailingQuietMs() : this.#cutAt;
   }
 
   send(part: Part): void {
@@ -44,6 +45,7 @@ export class Playback {
 
   clear(): void {
     this.#clears++;
+    this.#cutAt = Math.min(this.lastSoundAt, this.clock.now());
     this.#last = undefined;
     this.endsAt = Math.min(this.endsAt, this.clock.now());
     this.line.clear();

@@ -1,0 +1,59 @@
+// The property test at any size, or against copies of the runtime that each lack one guard.
+//   node test/property/run.mjs [--runs 1000] [--seed 1]
+//   node test/property/run.mjs --break-guards
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { build } from "esbuild";
+import { GUARDS } from "./guards.mjs";
+
+const { values } = parseArgs({
+  options: {
+    runs: { type: "string", default: "1000" },
+    seed: { type: "string", default: "1" },
+    "break-guards": { type: "boolean" },
+  },
+});
+const [runs, seed] = [Number(values.runs), Number(values.seed)];
+// Two folders down, as the modules are that find assets/ from their own path.
+const folder = `node_modules/.property-${process.pid}`;
+let bundles = 0;
+
+async function load(guard) {
+  const outfile = `${folder}/${bundles++}.mjs`;
+  const remove = (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (!guard || path !== resolve("src", guard.file)) return undefined;
+      const source = readFileSync(path, "utf8");
+      if (!source.includes(guard.from)) throw new Error(`${guard.file} no longer holds: ${guard.from}`);
+      return { contents: source.replace(guard.from, guard.to), loader: "ts" };
+    });
+  const options = { bundle: true, format: "esm", platform: "node", packages: "external", target: "node20" };
+  await build({
+    ...options,
+    entryPoints: ["test/property/check.ts"],
+    outfile,
+    plugins: [{ name: "guard", setup: remove }],
+  });
+  return (await import(pathToFileURL(outfile).href)).check;
+}
+
+mkdirSync(folder);
+process.on("exit", () => rmSync(folder, { recursive: true }));
+if (values["break-guards"]) {
+  for (const guard of GUARDS) {
+    const { tally, failure } = await (await load(guard))({ runs: 20_000, seed, faults: !!guard.faults, shrink: false });
+    console.log(
+      `Without "${guard.name}": ${failure ? `call ${tally.calls} breaks: ${failure.split("\n")[0]}` : "NOT CAUGHT"}`,
+    );
+    if (!failure) process.exitCode = 1;
+  }
+} else {
+  const check = await load();
+  for (const faults of [false, true]) {
+    const { tally, failure } = await check({ runs: Math.ceil(runs / 2), seed, faults });
+    console.log(faults ? "With failing services:" : "With working services:", failure ?? JSON.stringify(tally));
+    if (failure) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,88 @@
+import { chatRequest } from "../../src/services/openai/chat-request.js";
+import { chatProblem } from "../support/mock-openai-rules.js";
+import { isFiller } from "./play.js";
+import { isWhole, wasLost } from "./write-rules.js";
+
+const TURNS = ["request", "no", "yes, but", "yes and question", "key 1", "key 2"];
+const UNSPEAKABLE = /[{}<>*[\]_"]|secret|slot|ECONNRESET|undefined|\d/;
+
+/** The stretches in which neither side made a sound, each with the bot's sound that ended it, if one did. */
+function silences({ sounds, said, hungUpMs }) {
+  const all = [...said, ...sounds, { startMs: hungUpMs, endMs: hungUpMs }].toSorted((a, b) => a.startMs - b.startMs);
+  let fromMs = 0;
+  return all.flatMap((each) => {
+    const silence = { fromMs, toMs: each.startMs, endedBy: sounds.includes(each) ? each : undefined };
+    fromMs = Math.max(fromMs, each.endMs);
+    return silence.toMs > silence.fromMs ? [silence] : [];
+  });
+}
+
+const unanswered = (seen, byMs) =>
+  seen.said.find(
+    (turn) =>
+      TURNS.includes(turn.kind) &&
+      turn.endMs <= byMs &&
+      !wasLost(seen, turn) &&
+      !seen.sounds.some(({ text, startMs }) => startMs >= turn.endMs && startMs <= byMs && !isFiller(text)),
+  );
+
+/** Whether the bot may have had news that nobody was waiting for: a background result, or a write that was in doubt. */
+function hadNews({ sounds, writes }, { toMs }) {
+  const before = sounds.filter(({ startMs }) => startMs <= toMs);
+  const said = (words) => before.filter(({ text }) => text.includes(words)).length;
+  const upcoming = sounds.find(({ text, startMs }) => startMs >= toMs && !isFiller(text))?.text ?? "Background";
+  return (
+    /^(Background|Nothing under|Sorry, I'm having trouble speaking)/.test(upcoming) ||
+    (writes.length > 0 && said("not sure yet") > 0)
+  );
+}
+
+/** The caller let a read-back go unanswered for a minute. */
+const expired = ({ sounds }, { toMs }) =>
+  sounds.some(
+    ({ text, endMs }) => /^(Shall I send|Just to be sure|is that a yes)/.test(text) && toMs - endMs >= 55_000,
+  );
+
+export const talkRules = {
+  "never quiet past the bound while a reply is owed": (seen) =>
+    silences(seen).find(
+      (silence) =>
+        silence.toMs - silence.fromMs > (seen.plan.pacing === "eager" ? 1000 : 1500) &&
+        (unanswered(seen, silence.fromMs) || (silence.endedBy && !hadNews(seen, silence) && !expired(seen, silence))),
+    ),
+
+  "every turn is answered": (seen) => seen.plan.hangsUpAfterMs === null && unanswered(seen, seen.hungUpMs),
+
+  "no turn is answered twice"({ sounds, ttsFaultsMs }) {
+    const once = sounds.filter((sound) => /\bqu\w+/.test(sound.text) && isWhole(sound)).map(({ text }) => text);
+    return ttsFaultsMs.length === 0 && once.find((text, at) => once.indexOf(text) < at);
+  },
+
+  "no sound cuts into another": ({ sounds, clearsMs, hungUpMs, ttsFaultsMs }) =>
+    sounds.find(
+      (sound) =>
+        sound.text !== "" &&
+        !isWhole(sound) &&
+        ![...clearsMs, hungUpMs].some((atMs) => Math.abs(atMs - sound.endMs) < 1) &&
+        !ttsFaultsMs.some((atMs) => atMs <= sound.startMs),
+    ),
+
+  "no answer begins over the caller": ({ sounds, said }) =>
+    sounds.find(
+      ({ text, startMs }) =>
+        text.startsWith("My answer") && said.some((each) => startMs > each.startMs + 400 && startMs < each.endMs),
+    ),
+
+  "nothing unspeakable reaches TTS": ({ synthesised }) => synthesised.find((text) => UNSPEAKABLE.test(text)),
+
+  "a strict provider accepts every request": ({ requests }) =>
+    requests
+      .map((request) =>
+        request.messages.at(-1).role === "assistant"
+          ? `the request at ${request.atMs} ends on the assistant`
+          : chatProblem({ ...chatRequest("model", request), stream: true }),
+      )
+      .find(Boolean),
+
+  "no timer outlives the call": ({ timersLeft }) => timersLeft,
+};

@@ -1,0 +1,177 @@
+import { z } from "zod";
+import { defineBot, notFound, refused, reply, tool } from "../../src/index.js";
+import { VirtualClock } from "../../src/testing/index.js";
+import { memoryJournal } from "../../src/tools/journal/memory.js";
+
+const ITEMS = ["apples", "apples", "pears", "apples", "plums"];
+const ERROR = "ECONNRESET at 10.0.0.7";
+const never = () => new Promise(() => {});
+
+export const LINES = {
+  readBack: (item) => [`That makes an order of ${item}.`, `Shall I send the ${item}?`],
+  done: (item) => `The ${item} are booked.`,
+  refused: "Those are sold out.",
+  failed: "The order has failed.",
+  fillers: ["Looking that up.", "Searching now."],
+};
+
+/** A bot, its backend and its services, each doing what the plan says. It records what an outsider could see. */
+export function makeWorld(plan) {
+  const clock = new VirtualClock(new Date(2027, 2, 1));
+  const left = structuredClone(plan);
+  const next = (name) => left[name].shift() ?? { kind: "ok", ms: 0 };
+  let count = 0;
+  /** A word that occurs once in a call, so that a sentence which holds it can be followed to the ear. */
+  const nonce = () => `qu${[...(count++).toString(5)].map((digit) => "aeiou"[digit]).join("l")}`;
+  const seen = {
+    writes: [],
+    requests: [],
+    synthesised: [],
+    lostWords: [],
+    ttsFaultsMs: [],
+    journalFaults: 0,
+    readBackFaults: 0,
+  };
+
+  /** Waits, and then does the step's harm. False if the step is to give nothing. */
+  async function behave({ kind, ms }, signal?) {
+    if (ms > 0) await clock.sleep(ms, signal);
+    if (kind === "error") throw new Error(ERROR);
+    if (kind === "hang") await never();
+    return kind !== "empty";
+  }
+  const callback = (give) => async (args) => ((await behave(next("callbacks"))) ? give(args) : undefined);
+  const read = (name, result, options = {}) =>
+    tool({
+      name,
+      description: "Use when asked. Never otherwise.",
+      async run(_args, { signal, progress }) {
+        const step = next("reads");
+        if (name === "background") progress("Background work goes on.");
+        await behave(step, signal);
+        if (step.kind === "not found") throw notFound(`Nothing under ${nonce()}.`);
+        return result();
+      },
+      ...options,
+    });
+
+  // The backend takes no notice of the key, so a second run is a second order.
+  const book = tool({
+    name: "book",
+    effect: "write",
+    description: "Use to order. Never to look.",
+    parameters: z.object({ item: z.string(), slot_id: z.string().optional() }),
+    issued: ["slot_id"],
+    errors: { failure: LINES.failed },
+    async readBack({ item }) {
+      const step = next("callbacks");
+      if (step.kind !== "ok" || step.ms >= 5000) seen.readBackFaults++;
+      return (await behave(step)) ? LINES.readBack(item).join(" ") : undefined;
+    },
+    async run({ item, slot_id }, { idempotencyKey }) {
+      const { kind, ms } = next("writes");
+      const commits = ["ok", "plain", "throws after", "answer lost"].includes(kind);
+      const atMs = clock.now();
+      seen.writes.push({ item, slot_id, kind, key: idempotencyKey, atMs, commitMs: commits ? atMs + ms : Infinity });
+      await behave({ kind: kind.startsWith("throws") ? "error" : kind.endsWith("lost") ? "hang" : "ok", ms });
+      if (kind === "refused") throw refused(LINES.refused);
+      return kind === "plain" ? { booked: item } : reply(LINES.done(item));
+    },
+    async reconcile({ item }, { idempotencyKey }) {
+      if (!(await behave(next("reconciles")))) return undefined;
+      const commitMs = Math.min(
+        ...seen.writes.filter(({ key }) => key === idempotencyKey).map((each) => each.commitMs),
+      );
+      return commitMs === Infinity ? "not-done" : commitMs <= clock.now() ? reply(LINES.done(item)) : "unknown";
+    },
+    onDone: callback(() => {}),
+  });
+
+  const bot = defineBot({
+    pacing: plan.pacing,
+    idleSecs: 3000,
+    tools: [
+      read("look", () => reply(`I found ${nonce()} for you.`, { silent: { slot_id: "slot_77" } }), {
+        filler: LINES.fillers,
+      }),
+      read("info", () => ({ rows: [{ a: 1 }] }), { filler: callback(() => "Fetching the details.") }),
+      read("background", () => reply(`Background ${nonce()} is ready.`), {
+        background: { say: "Background work has begun." },
+        timeoutSecs: 9,
+        errors: { timeout: "Background work timed out.", failure: "Background work went wrong." },
+      }),
+      book,
+    ],
+  });
+
+  const llm = {
+    name: "Planned model",
+    async *stream(request, { signal }) {
+      seen.requests.push({ ...request, atMs: clock.now() });
+      const step = next("model");
+      if (!(await behave(step, signal))) return;
+      const order = (extra = {}) => ["book", { item: ITEMS[(step.ms / 20 + left.model.length) % 5], ...extra }];
+      const calls = {
+        book: [order()],
+        look: [["look", {}]],
+        info: [["info", {}]],
+        background: [["background", {}]],
+        batch: [order(), ["look", {}], ["book", { item: "figs" }], ["info", {}]],
+        invented: [order({ slot_id: "slot_13" })],
+        broken: [["book", '{"item": "app']],
+      }[step.kind];
+      const last = request.messages.at(-1);
+      const asked = last.role === "user" ? /\bqu\w+$/.exec(last.content)?.[0] : undefined;
+      const known = JSON.stringify(request.messages).includes("slot_77") ? " slot_77" : "";
+      let text = asked ? `My answer to ${asked} follows. It ends in ${nonce()}.` : `My remark is ${nonce()}.`;
+      if (step.kind === "junk") text = `<think>secret</think>**${text}** {"a": [1]} More on ${nonce()}${known}.`;
+      if (step.kind === "stalls") text = `I begin with ${nonce()}. And then I`;
+      if (calls) text = step.ms % 80 === 20 ? `Allow me, ${nonce()}.` : " ";
+      for (const chunk of text.match(/.{1,7}/g)) yield { type: "text", text: chunk };
+      if (step.kind === "stalls") await never();
+      for (const [name, args] of calls ?? []) {
+        yield { type: "tool-named", name };
+        const json = typeof args === "string" ? args : JSON.stringify(args);
+        yield { type: "tool-call", call: { id: "same", name, arguments: json } };
+      }
+    },
+  };
+
+  const stt = (standIn) => ({
+    ...standIn,
+    async transcribe(audio, options) {
+      const step = next("stt");
+      const text = await standIn.transcribe(audio, options);
+      if (step.kind === "empty") seen.lostWords.push({ text, atMs: clock.now() });
+      return (await behave(step, options.signal)) ? text : "";
+    },
+  });
+
+  const tts = (standIn) => ({
+    ...standIn,
+    async *synthesize(text, options) {
+      seen.synthesised.push(text);
+      // The fixed lines are made at 0, before the first caller on a real server.
+      const step = clock.now() === 0 ? { kind: "ok", ms: 0 } : next("tts");
+      if (step.kind !== "ok" || step.ms >= 4000) seen.ttsFaultsMs.push(clock.now());
+      // With no signal, so that audio can come after it was cancelled.
+      if (!(await behave(step))) return;
+      for await (const bytes of standIn.synthesize(text, options)) {
+        yield step.kind === "stalls" ? bytes.subarray(0, 3200) : bytes;
+      }
+      if (step.kind === "stalls") await never();
+    },
+  });
+
+  const stored = memoryJournal();
+  const journal = {
+    ...stored,
+    async insert(entry) {
+      const { kind } = next("journal");
+      if (kind !== "ok") seen.journalFaults++;
+      await behave({ kind, ms: 0 });
+      return stored.insert(entry);
+    },
+  };
+  return { clock, bot, llm, stt, tts, journal, seen, nonce };
+}
