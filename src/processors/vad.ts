@@ -15,6 +15,8 @@ const START_PROBABILITY = 0.5;
 const STAY_PROBABILITY = 0.35;
 const START_MS = 60;
 const STOP_MS = 350;
+/** This soon after a stretch, weaker evidence starts the next: a clipped digit that is missed would end the turn. */
+const RESUME_MS = 1000;
 const MAX_STRETCH_MS = 15_000;
 const REPORT_EVERY_MS = 90;
 /** A muted microphone sends nothing at all, which must end a stretch too. */
@@ -42,6 +44,7 @@ export class VADProcessor extends FrameProcessor {
   #pending = 0;
   #onsetMs = 0;
   #stretch: Stretch | undefined;
+  #resumesUntil = -Infinity;
   #lastJudgedAt = 0;
   #watch: Timer | undefined;
   #reportedError = false;
@@ -99,7 +102,8 @@ export class VADProcessor extends FrameProcessor {
     this.pushFrame(new InputAudioRawFrame({ audio: window, sampleRate: this.#sampleRate }));
     const stretch = this.#stretch;
     if (!stretch) {
-      this.#onsetMs = probability >= START_PROBABILITY ? this.#onsetMs + ms : 0;
+      const needed = endsAt < this.#resumesUntil ? STAY_PROBABILITY : START_PROBABILITY;
+      this.#onsetMs = probability >= needed ? this.#onsetMs + ms : 0;
       if (this.#onsetMs >= START_MS) this.#start(endsAt);
       return;
     }
@@ -137,6 +141,7 @@ export class VADProcessor extends FrameProcessor {
 
   #stop(stretch: Stretch): void {
     this.#stretch = undefined;
+    this.#resumesUntil = stretch.lastVoicedAt + RESUME_MS;
     this.#watch?.cancel();
     this.pushFrame(new VADUserStoppedSpeakingFrame(stretch.lastVoicedAt));
   }

@@ -5,7 +5,7 @@ export { soundsUnfinished } from "./unfinished.js";
 const MAX_CHECK_IN_WORDS = 12;
 const MAX_BACKCHANNEL_WORDS = 6;
 const BACKCHANNEL = new RegExp(
-  anyOf(`uh huh, m+ ?h+m+, u+[hm]+, e+r+m*, a+h+a?, h+m+, m+, o+h+, yes, yeah, yea, yep, yup, ya, ok, okay, o k, all right,
+  anyOf(`[au]h h[au]h?, m+ ?h+m+, u+[hm]+, e+r+m*, a+h+a?, h+m+, m+, o+h+, yes, yeah, yea, yep, yup, ya, ok, okay, o k, all right,
     alright, (?:thats )?right, sure, i see, i know, got it, gotcha, understood, (?:thats |sounds |very )?(?:good|great|fine),
     cool, nice, perfect, lovely, wow, thanks, thank you, of course, go on, go ahead, makes sense, exactly, indeed,
     no (?:problem|worries|rush), take your time, ill (?:wait|hold), i can (?:wait|hold)`),

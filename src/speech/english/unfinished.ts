@@ -23,8 +23,8 @@ const COMPLETE =
 const OPENING = ending(`^(?:(?:ok|okay|yeah|yes|wait) )?(?:so|well|actually|also|like|thats), id like, (?<!the )next,
   (?<!(?:what|all|that) )(?:i|we) (?:need|want|have|was wondering|would like|mean|think),
   (?:can|could|would|will) (?:you|i|we)(?: please)?, let me (?:see|think|check), (?:with|see) doctor`);
-/** A number, a date or a spelling. */
-const BEING_GIVEN = ending(`\\w*\\d, ${ORDINAL_WORD}, ${MONTH}, ${NUMBER_WORD}, [b-z], as in \\w+`);
+/** A number, a date or a spelling. A lone "five" often comes out as "fine". */
+const BEING_GIVEN = ending(`\\w*\\d, ${ORDINAL_WORD}, ${MONTH}, ${NUMBER_WORD}, [b-z], as in \\w+, ^fine`);
 /** A pick, a time, or a date that has its year. */
 const WHOLE_VALUE =
   ending(`(?:that|this|the \\w+|which|any|no|good|either) one, (?:a|one) second, [ap] m, o k, (?:i|you) may,
