@@ -67,10 +67,11 @@ export function reportError(host: Host, message: string, thrown: unknown, call?:
 }
 
 /** A listener that throws must not break the call that raised its event. */
-export function guarded(host: Host, emit: () => unknown): void {
+export function guarded(host: Host, emit: () => unknown, hidden?: PrivateValues): void {
   try {
     emit();
   } catch (error) {
-    host.log.warn(`An event listener threw: ${errorMessage(error)}`);
+    const message = `An event listener threw: ${errorMessage(error)}`;
+    host.log.warn(hidden?.redact(message) ?? message);
   }
 }

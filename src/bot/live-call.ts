@@ -205,6 +205,6 @@ export class LiveCall {
     reportError(this.host, `${what}: ${errorMessage(error)}`, error, this.call, this.#watcher.hidden);
 
   #emit(...emits: (() => unknown)[]): void {
-    for (const emit of emits) guarded(this.host, emit);
+    for (const emit of emits) guarded(this.host, emit, this.#watcher.hidden);
   }
 }

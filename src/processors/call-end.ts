@@ -45,7 +45,7 @@ export class CallEndProcessor extends FrameProcessor {
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof EndRequestFrame) return this.#onRequest(frame);
     const changed = this.#activity.observe(frame);
-    if (!(this.#leaving && frame instanceof ReplyOwedFrame)) this.pushFrame(frame, direction);
+    if (!(this.#request?.to && frame instanceof ReplyOwedFrame)) this.pushFrame(frame, direction);
     if (frame instanceof InterruptionFrame) this.#onInterruption();
     else if (frame instanceof SpeechEndedFrame && frame.complete && frame.heard !== "") {
       this.#unconfirmed = frame.confirmed ? undefined : frame.contextId;
@@ -57,6 +57,8 @@ export class CallEndProcessor extends FrameProcessor {
   #onRequest(request: EndRequestFrame): void {
     this.#outOfTime ||= request.reason === "time-limit";
     if (this.#leaving) return;
+    // The wait for the last mark and for the carrier's answer is one more for the filler to cover.
+    if (!this.#request && request.to) this.pushFrame(new ReplyOwedFrame(true));
     this.#request ??= request;
     this.#limit ??= this.after(LIMIT_MS, () => void this.#leave());
     this.#check();
@@ -80,8 +82,6 @@ export class CallEndProcessor extends FrameProcessor {
     const request = this.#request;
     if (!request || this.#leaving) return;
     this.#leaving = true;
-    // The carrier's answer is one more wait for the filler to cover.
-    if (request.to) this.pushFrame(new ReplyOwedFrame(true));
     try {
       const options = { clock: this.clock, secs: LEAVE_TIMEOUT_SECS, what: "It", signals: [this.signal] };
       await withDeadline(options, ({ signal }) => this.options.leave(request, signal));
@@ -92,18 +92,18 @@ export class CallEndProcessor extends FrameProcessor {
 
   #stay(error: unknown): void {
     this.#leaving = false;
-    this.#drop();
     this.pushError(error, "The transfer");
     const { transferFailed } = (this.options.language ?? english).phrases;
     this.#tellModel("The transfer failed. The call goes on.");
     this.pushFrame(new TTSSpeakFrame(transferFailed, { protected: true, interruptible: false }));
-    this.pushFrame(new ReplyOwedFrame(this.#activity.working));
+    this.#drop();
     if (this.#outOfTime) this.#onRequest(new EndRequestFrame("time-limit"));
   }
 
   #drop(): void {
     this.#timer?.cancel();
     this.#limit?.cancel();
+    if (this.#request?.to) this.pushFrame(new ReplyOwedFrame(this.#activity.working));
     this.#request = this.#limit = undefined;
   }
 

@@ -77,7 +77,7 @@ export class LLMProcessor extends FrameProcessor {
     this.atomically(() => {
       if (toolsOn && calls.length > 0) this.broadcastFrame(() => new FunctionCallsStartedFrame(calls));
       this.pushFrame(new LLMFullResponseEndFrame(failed));
-      const stored = toolCalls.map((call, index) => ({ ...call, arguments: storedArguments(call, calls[index]) }));
+      const stored = toolCalls.map((call, index) => toStored(call, calls[index]));
       this.pushFrame(
         new LLMResponseFrame({ contextId: start.contextId, text, toolCalls: stored, failed }),
         FrameDirection.UPSTREAM,
@@ -107,7 +107,8 @@ function parseArguments(json: string): unknown {
   }
 }
 
-/** Providers reject a history with broken JSON in it. */
-function storedArguments(call: ToolCall, parsed: FunctionCall | undefined): string {
-  return typeof parsed?.arguments === "object" && call.arguments.includes("{") ? call.arguments : "{}";
+/** Providers reject a history with broken JSON or a malformed name in it, for the rest of the call. */
+function toStored(call: ToolCall, parsed: FunctionCall | undefined): ToolCall {
+  const json = typeof parsed?.arguments === "object" && call.arguments.includes("{") ? call.arguments : "{}";
+  return { ...call, name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed", arguments: json };
 }

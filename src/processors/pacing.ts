@@ -11,7 +11,7 @@ export interface Pacing {
   timeoutSecs: number;
   /** The quiet that ends the caller's turn. */
   turnEndSecs: number;
-  /** The same, after words that are plainly unfinished. One or two words wait halfway between the two. */
+  /** The same, after words that are plainly unfinished. A very short turn waits between the two. */
   unfinishedTurnEndSecs: number;
   /** Caller sound this long pauses speech before its words are known. */
   pauseAfterSecs: number;

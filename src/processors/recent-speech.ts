@@ -1,9 +1,11 @@
 import type { SpeechPartFrame } from "../pipeline/frames/index.js";
 import { isEcho } from "../speech/echo.js";
 import type { Language } from "../speech/language.js";
+import { wordsOf } from "../speech/words.js";
 
 /** How long after a part its echo may begin. */
 const ECHO_MS = 1000;
+const ENDING_ECHO_MS = 500;
 const KEEP_MS = 30_000;
 /** People start to answer just before a question ends. */
 const EARLY_ANSWER_MS = 600;
@@ -37,6 +39,16 @@ export class RecentSpeech {
     const matches = (form: "text" | "spoken"): boolean =>
       isEcho(transcript, near.map(({ part }) => part[form]).join(" "));
     return near.length > 0 && (matches("spoken") || matches("text"));
+  }
+
+  /** Whether a few words are the last that were played, and came hard on them. */
+  repeatsEnding(transcript: string, startedAt: number): boolean {
+    const words = wordsOf(transcript).join(" ");
+    return this.#played.some(
+      ({ part, endedAt }) =>
+        endedAt + ENDING_ECHO_MS >= startedAt &&
+        [part.spoken, part.text].some((text) => ` ${wordsOf(text).join(" ")}`.endsWith(` ${words}`)),
+    );
   }
 
   /** Whether sound that ended then follows a question which no turn has answered yet. */

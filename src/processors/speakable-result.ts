@@ -25,7 +25,7 @@ export class SpeakableResultProcessor extends FrameProcessor {
   /** The batch's calls that have not been spoken for, in order. */
   #batch = new Map<string, CallOutcome | undefined>();
   #readBack: CallOutcome | undefined;
-  readonly #failures = new Set<string>();
+  readonly #said = new Set<string>();
   /** Outcomes that must be heard, by the speech that tells them. */
   readonly #owed = new Map<string, Owed>();
   #unheard: Owed[] = [];
@@ -55,9 +55,9 @@ export class SpeakableResultProcessor extends FrameProcessor {
       this.#batch.delete(id);
       const { status, say = "" } = next.result;
       if (status === "awaiting_consent") this.#readBack = next;
-      else if (!this.#failures.has(say)) this.#say(next);
       // Three lookups that time out together get one apology.
-      if (status === "timeout" || status === "failed") this.#failures.add(say);
+      else if (next.owed || !this.#said.has(say)) this.#say(next);
+      this.#said.add(say);
     }
     if (this.#readBack) this.#say(this.#readBack);
     this.#endBatch();
@@ -68,7 +68,7 @@ export class SpeakableResultProcessor extends FrameProcessor {
     for (const outcome of this.#batch.values()) if (outcome?.owed) this.#say(outcome);
     this.#batch = new Map();
     this.#readBack = undefined;
-    this.#failures.clear();
+    this.#said.clear();
   }
 
   #say(outcome: CallOutcome, retellings = 0): void {

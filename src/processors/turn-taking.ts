@@ -23,9 +23,11 @@ import type { Language } from "../speech/language.js";
 import { Activity } from "./activity.js";
 import { type Pacing, type PacingOption, resolvePacing } from "./pacing.js";
 import { RecentSpeech } from "./recent-speech.js";
+import { turnEndSecs } from "./turn-end.js";
 
 const KEY_GAP_MS = 1300;
 const MAX_TURN_MS = 30_000;
+const MAX_NOISE_MS = 5000;
 const MAX_KEYS = 64;
 
 /** A stretch of voice whose transcript has not come yet. */
@@ -97,14 +99,16 @@ export class TurnTakingProcessor extends FrameProcessor {
     } else if (!this.#recent.isEcho(text, stretch.startedAt)) {
       floor.first ??= stretch;
       floor.words.push(text);
+      // "Book it" after "Shall I book it?" is a turn, but too much like an echo to be consent.
+      floor.partial ||= this.#recent.repeatsEnding(text, stretch.startedAt);
       if (this.#language.classifyRemark(floor.words.join(" ")) === "turn") this.#interrupt(floor);
     } else if (floor.first) {
       // After words of the caller's, it may be a correction in the bot's own words.
       floor.partial = true;
     }
     const onlyNoise = !floor.first && !floor.failed;
-    if (onlyNoise || this.clock.now() - floor.takenAt >= MAX_TURN_MS) this.#end(floor);
-    else this.#endAfter(floor, this.#waitMs(floor));
+    if (this.clock.now() - floor.takenAt >= (onlyNoise ? MAX_NOISE_MS : MAX_TURN_MS)) this.#end(floor);
+    else this.#endAfter(floor, onlyNoise ? 0 : this.#waitMs(floor));
   }
 
   #onTyped(text: string): void {
@@ -127,13 +131,8 @@ export class TurnTakingProcessor extends FrameProcessor {
   }
 
   #waitMs({ words, keys }: Floor): number {
-    const { turnEndSecs, unfinishedTurnEndSecs } = this.#pacing;
-    const text = words.join(" ");
     if (keys !== "") return KEY_GAP_MS;
-    if (this.#language.soundsUnfinished(text)) return unfinishedTurnEndSecs * 1000;
-    // A word or two is often a start: "yes... but Friday", or a digit that was misheard.
-    const short = text.split(/\s+/).length <= 2 || this.#activity.proposalOpen;
-    return short ? (turnEndSecs + unfinishedTurnEndSecs) * 500 : turnEndSecs * 1000;
+    return 1000 * turnEndSecs(words, this.#activity.proposalOpen, this.#pacing, this.#language);
   }
 
   #endAfter(floor: Floor, waitMs: number): void {

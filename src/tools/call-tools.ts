@@ -1,4 +1,4 @@
-import { phrases } from "../speech/english/phrases.js";
+import { phrases as english } from "../speech/english/phrases.js";
 import { checkOptions, option } from "./options.js";
 import { reply } from "./results.js";
 import { type Tool, tool } from "./tool.js";
@@ -28,7 +28,7 @@ export function endCallTool(options: CallToolOptions = {}): Tool {
       "Use when the caller says goodbye or needs nothing more. Never use it while a request is open.",
     examples: options.examples ?? ["Goodbye.", "That's all, thanks, bye.", "You can hang up now."],
     filler: [],
-    run(_args, { call }) {
+    run(_args, { call, phrases = english }) {
       call.end();
       return reply(options.say ?? phrases.goodbye);
     },
@@ -44,7 +44,7 @@ export function transferTool(options: CallToolOptions & { to: string }): Tool {
       options.description ?? "Use when the caller asks for a person. Never use it for what another tool can do.",
     examples: options.examples ?? ["I want to talk to a person.", "Put me through to someone.", "Operator, please."],
     filler: [],
-    run(_args, { call }) {
+    run(_args, { call, phrases = english }) {
       call.transfer(options.to);
       return reply(options.say ?? phrases.transferring);
     },

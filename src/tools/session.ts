@@ -129,7 +129,7 @@ export class ToolSession {
   }
 
   #context({ idempotencyKey }: Checked, { progress }: Hooks, signal: AbortSignal): ToolContext {
-    return { signal, idempotencyKey, progress, call: this.options.call };
+    return { signal, idempotencyKey, progress, call: this.options.call, phrases: this.options.language.phrases };
   }
 
   async #guarded<T>(

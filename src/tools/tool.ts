@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { JsonSchema, ToolOutcome, ToolSpec } from "../pipeline/conversation.js";
+import type { Phrases } from "../speech/language.js";
 import type { Call } from "./call.js";
 import { checkToolOptions } from "./check-options.js";
 import { readParameters } from "./parameters.js";
@@ -15,6 +16,8 @@ export interface ToolContext<State = Record<string, unknown>> {
   /** A short sentence about how the work is going, spoken when there is room. It does not extend the deadline. */
   progress: (sentence: string) => void;
   call: Call<State>;
+  /** @internal The bot's stock lines, for the ready-made tools. */
+  phrases?: Phrases;
 }
 
 type Callback<Args, State, Result> = (args: Args, context: ToolContext<State>) => Result | Promise<Result>;

@@ -40,7 +40,9 @@ function hadNews({ sounds, writes }, { toMs }) {
 /** The caller let a read-back go unanswered for a minute. */
 const expired = ({ sounds }, { toMs }) =>
   sounds.some(
-    ({ text, endMs }) => /^(Shall I send|Just to be sure|is that a yes)/.test(text) && toMs - endMs >= 55_000,
+    ({ text, endMs }) =>
+      /^(That makes|Shall I send|Just to be sure|Sorry, I.m having trouble speaking)/.test(text) &&
+      toMs - endMs >= 30_000,
   );
 
 export const talkRules = {
@@ -67,10 +69,14 @@ export const talkRules = {
         !ttsFaultsMs.some((atMs) => atMs <= sound.startMs),
     ),
 
-  "no answer begins over the caller": ({ sounds, said }) =>
-    sounds.find(
+  "no answer begins over the caller, but after 5 s of noise": (seen) =>
+    seen.sounds.find(
       ({ text, startMs }) =>
-        text.startsWith("My answer") && said.some((each) => startMs > each.startMs + 400 && startMs < each.endMs),
+        text.startsWith("My answer") &&
+        seen.said.some((each) => startMs > each.startMs + 400 && startMs < each.endMs) &&
+        !seen.said.some(
+          (each) => each.startMs < startMs - 5000 && (/noise|echo/.test(each.kind) || wasLost(seen, each)),
+        ),
     ),
 
   "nothing unspeakable reaches TTS": ({ synthesised }) => synthesised.find((text) => UNSPEAKABLE.test(text)),

@@ -14,12 +14,14 @@ export const phrases: Phrases = {
   stuckHandOff: "Sorry, I can't work that one out myself.",
   stillFailing: "Sorry, I'm still having trouble. Please call again in a few minutes.",
   speechFailed: "Sorry, I'm having trouble speaking. Please ask me again, or call back later.",
-  askAgain: "Just to be sure, is that a yes?",
+  // It must not end in words of consent, or its own echo would be one.
+  askAgain: "Just to be sure, is that a yes or a no?",
   checking: "I'm checking whether that went through.",
   done: "That has gone through.",
   notDone: "That did not go through, so nothing has changed. Shall I try again?",
   notRecorded: "Sorry, I can't do that right now, and nothing has changed. Please try again in a few minutes.",
-  stillUnsure: "I'm not sure yet whether the last one went through, so I can't start another. Please check back shortly.",
+  stillUnsure:
+    "I'm not sure yet whether the last one went through, so I can't start another. Please check back shortly.",
   idle: "Are you still there?",
   idleGoodbye: "I can't hear you, so I'll hang up now. Please call again any time.",
   timeUp: "Sorry, we are out of time on this call. Please call again if you need more.",
