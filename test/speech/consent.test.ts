@@ -6,7 +6,8 @@ const bothWays = (text: string) => [classifyConsent(text), classifyConsent(bare(
 test.each(
   cases(`Yes.|Yes, please.|Yeah, go ahead and book it.|Uh-huh.|Mm-hmm.|Um, yes.|Yep, that's the one.|That is right.|Correct.
   Sounds good to me, thanks.|Book it.|Please do.|Sure, why not?|Yeah, no problem.|I'd love to.|Yes, that time works.
-  That should be fine.|Yes, that's my date of birth.|Okay, let's do it.|Yes, that is corect.|For sure.|I confirm.`),
+  That should be fine.|Yes, that's my date of birth.|Okay, let's do it.|Yes, that is corect.|For sure.|I confirm.
+  Yes, nothing to change.|Without a doubt.|Couldn't be better.|One hundred percent.|You have my approval.|That covers it.`),
 )("yes: %s", (text) => {
   expect(bothWays(text)).toEqual(["yes", "yes"]);
   expect(questionAfterYes(text)).toBeUndefined();
@@ -16,6 +17,8 @@ test.each([
   ["Yes, what's the address?", "what's the address?"],
   ["yes please should i bring anything", "should i bring anything"],
   ["That works. How much is it? Is there parking?", "How much is it? Is there parking?"],
+  ["Okay, where do I park?", "where do I park?"],
+  ["Sure, is there a cancellation fee?", "is there a cancellation fee?"],
   ["Yes. Can you text me the details?", "Can you text me the details?"],
 ])("a yes and a question: %s", (text, question) => {
   expect(bothWays(text)).toEqual(["yes", "yes"]);
@@ -43,6 +46,12 @@ describe("never a yes", () => {
       Right, is that it?|Yes, is it with Patel?|Yes, is Patel available?|Yes, what about Patel?|Yes, can I see Patel?`,
     "a question with more": `Yes, where is it? I want Patel.|Yes, what's the address? And use my work card.
       Yes, how much is it? Because I might cancel.|Yes, where is it? With Patel, please.|Yes, how much is it before you book?`,
+    "a question about the decision or the call": `Okay, do I have to decide now?|Yes, should I wait?|Sure, how do I undo that?
+      Okay, what am I agreeing to?|Yes, who is calling?|Yeah, what's up?|Okay, is this a robot?|Sure, does it have to be Lee?
+      Okay, tell me the price and I'll decide.|Right, who runs it?`,
+    "a question word that asks nothing": `Yes, when I get paid.|Sure, when the price drops.|Yeah, what a mess.|Great, how stupid.
+      Yes, what I want is the downtown clinic.`,
+    fragments: "Yes, by bus.|Yes, every room.|Okay, well.|Okay for now.|Okay, I'm out.|That would be nice, I wish.",
     "other talk": `Good morning.|Yes, I can hear you.|Yes, I'm here.|Yes, hello.|I'd like to book.|Book a table.|Good to know.
       Right now I'm busy.|Say yes.|Ness, please.|Yet.|Sí, pero el viernes.|Yes 不`,
     echoes: "Shall I book it?|That's Doctor Lee. Is that right?|Please say yes or no.|Press one for yes.",

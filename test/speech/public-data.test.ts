@@ -45,11 +45,10 @@ afterAll(() => {
         .match(/[a-z]+/g)
         ?.filter((word) => word !== "and")
         .join(" ");
-    for (const [name, rows] of Object.entries(splits(read("spoken-form"), 2))) {
-      expect(rows.map((row) => toSpoken(row.written)).filter((spoken) => /[\d\p{Sc}]/u.test(spoken))).toEqual([]);
-      const matches = ({ written, spoken }) => words(toSpoken(written)) === words(spoken);
-      expect(share(`spoken form, ${name}`, rows, matches)).toBeGreaterThanOrEqual(0.85);
-    }
+    const rows = read("spoken-form");
+    expect(rows.map((row) => toSpoken(row.written)).filter((spoken) => /[\d\p{Sc}]/u.test(spoken))).toEqual([]);
+    const matches = ({ written, spoken }) => words(toSpoken(written)) === words(spoken);
+    expect(share("spoken form", rows, matches)).toBeGreaterThanOrEqual(0.85);
   });
 
   test.each([

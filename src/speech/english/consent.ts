@@ -11,7 +11,7 @@ const ASKS = /^(?!ye(?:s|ah|p)\b[,.! ]+(?:that|it|this)|.*why not\?$)[^?]*\?/i;
 const DOUBT = new RegExp(
   anyOf(`not (?:\\w+ ){0,2}(?:sure|certain), no (?:\\w+ )?(?:idea|clue|knowledge), not a clue, yes (?:or|and) no,
     (?:dont|do not|didnt|did not|cant|cannot|couldnt|could not) (?:\\w+ )?(?:know|hear|catch|get|understand|decide|say|tell|remember|answer|have),
-    no (?:problem|worries), why not, (?:cant|cannot) wait, maybe, might`),
+    no (?:problem|worries|doubt), why not, (?:cant|cannot) wait, maybe, might`),
   "g",
 );
 const REFUSAL = new RegExp(
@@ -83,7 +83,8 @@ function readYes(text: string): { question?: string } | undefined {
   if (agrees(words.length)) return {};
   for (const [index, token] of tokens.entries()) {
     const rest = words.slice(index).join(" ");
-    if (index > 0 && words[index] !== "please" && startsQuestion(rest) && agrees(index) && isPlainQuestion(rest)) {
+    if (index === 0 || words[index] === "please" || !startsQuestion(rest)) continue;
+    if (agrees(index) && isPlainQuestion(rest, words.slice(0, index).join(" "))) {
       const question = text.slice(token.index).trim();
       return sentencesOf(question).every(asksOrAgrees) ? { question } : undefined;
     }

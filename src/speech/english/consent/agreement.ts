@@ -7,18 +7,36 @@ const KNOWN = new RegExp(`${ENDORSEMENT}|${GOOD}|${YES}|${VERB}`, "g");
 /** "Book it" agrees. "Book a table" is a new request. */
 const ORDER =
   `(?!get|make|verify)${VERB}(?: (?:it|that|this|them|those|em|please|now|away|further|with)\\b|(?<!to \\w+)$)|` +
-  `(?:i|we|can|do) confirm\\b|confirming\\b|${VERB} (?:the|my|that) (?:reservation|booking|appointment|payment|purchase|tickets?|table|song|movie)\\b`;
+  `(?:i|we|can|do) confirm\\b|confirming\\b|${VERB} (?:the|my|that) (?:reservation|booking|appointment|payment|purchase|tickets?|table|song|movie|money|transfer|order)\\b`;
 /** The agreement comes first, or after the bare frame of a sentence: "that all sounds", but not "make it". */
 const AGREES = new RegExp(`^(?:${OPENER} )*(?:${ENDORSEMENT}|${GOOD}|${YES}|${ORDER})`);
 
 /** Phrases that agree although one of their words would not, and plainer words that mean the same. */
 const IDIOMS: [RegExp, string][] = [
   [
+    new RegExp(
+      anyOf(`(?:couldnt|could not) (?:be (?:any )?(?:better|happier|more (?:perfect|right|correct))|agree more|have said it better),
+        without (?:a |any )?doubt, no doubt about (?:it|that), (?:hell|heck) (?:yes|yeah), ^i (?:vote|say) yes, (?:im|i am) (?:in|certain)$,
+        (?:100|(?:a|one) hundred) percent, 100(?= (?:correct|right|accurate)), just what the doctor ordered`),
+      "g",
+    ),
+    "yes",
+  ],
+  [
+    new RegExp(
+      anyOf(`(?:nothing|no need) to (?:change|correct|fix)(?: anything)?, (?:i have )?no objections?, nothing else, on all counts,
+        as soon as (?:possible|you can), as it (?:is|stands), (?<=thanks |thank you )(?:in advance|for (?:checking|asking|your time)),
+        (?<=(?:right|correct) )this time, (?<=for )(?:all|both) of us, you(?:re| are) (?:the best|a (?:life ?saver|star|genius)), (?:you )?read my mind`),
+      "g",
+    ),
+    "thanks",
+  ],
+  [
     /\b(?:no (?:problems?|worries|changes|issues?|complaints|objections?|doubt)(?: here| there)?|thank u|(?:for sure|to a t(?:ee)?)(?<!^\w+ \w+)|(?<=(?:sure|yes|yeah|ok|okay) )why not|(?:cant|cannot|can barely|can hardly) wait)\b/g,
     "thanks",
   ],
   [
-    /(?<=\b(?:thats|that is|this is|sounds|(?:that|it) (?:\w+ )?be|works|that one) )(?:(?:much|way|even|a lot) )?(?:better|more like it|the best)\b/g,
+    /(?<=\b(?:thats|that is|this is|sounds|(?:that|it) (?:\w+ )?be|works|that one) )(?:(?:much|way|even|a lot) )?(?:better|more like it|(?:the )?best)\b/g,
     "good",
   ],
   [/\b(?:(?:that|this|the same) one|the same(?<!all the same)|that (?:time|day|date|address|slot))\b/g, "that"],
@@ -31,6 +49,7 @@ const OFTEN_MISTYPED =
     " ",
   );
 
+const THING = "(?:rooms?|car|bus|cab|flight|seats?|table|tickets|hotel|details|info|information)";
 const SUBJECT = "(?:that|it|this|i|we|you|they|everything|the|my)";
 /** Orders of the harmless words that do something other than agree. */
 const NOT_AGREEMENT = new RegExp(
@@ -51,18 +70,21 @@ const NOT_AGREEMENT = new RegExp(
     anyOf(`(?:make|be) sure, let me, lets see, (?:i|we|ill) (?:\\w+ )?(?:need|have|got) to(?! do$), going to(?! (?:work|be)),
       (?:want|like|wanted) to (?:see|look|think|verify|go|hear the|say)(?! (?:ahead|forward|with|it)\\b), (?:ill|i will) (?:think|get|see|look|let|go(?! with)|be (?:ok|okay|fine|alright)),
       think (?:about|on|it$|it through), (?:i|we) (?:may|should), may (?:be|work), i (?:can )?see$, ^(?:ok|okay) i understand$, (?:ill|i will) try, try again,
-      just looking, (?:have|for|at|(?<!going )to|my|from) work(?! out| for), i work, (?:ill|i will|i can) book`),
+      just looking, (?<!all )for now, then again, (?:have|for|at|(?<!going )to|my|from) work(?! out| for), i work, (?:ill|i will|i can) book, (?:ill|i will) confirm with`),
     // Declining politely.
-    anyOf(`(?:im|i am|we are) (?:all )?(?:good|fine|ok|okay|alright|all right|set|done)(?! with (?:that|it|this)| to go),
+    anyOf(`(?:im|i am|we are) (?:all )?(?:good|fine|ok|okay|alright|all right|set|done)(?! with (?:that|it|this|those|these)| to go),
       ^(?:(?:oh|well) )?(?:thats|its) (?:ok|okay|alright|all right)(?: thanks| thank you)?$, all the same, would have,
-      (?:that|it|this) was (?:good|great|nice|fine), too (?:much|good|many), (?:a|thats|is) (?:lot|ton|million)(?<!(?:thanks|you|it|that) a \\w+)$,
+      (?:that|it|this) was (?:good|great|nice|fine), i wish$, just great$(?<=great just great), (?:im|i am|we are) (?:out|through), had enough, be that way, (?:good|nice) out, too (?:much|good|many), (?:a|thats|is) (?:lot|ton|million)(?<!(?:thanks|you|it|that) a \\w+)$,
       go away, (?:thats|is) enough, yeah right$, have a (?:good|great|nice), ^(?:ok|okay|alright) thats all`),
     // Adding or asking for something.
     anyOf(`as well, (?<!(?:me|that|this|it|good|fine|great) )too, and (?:a|an|my|the \\w+$), all of them, for (?:them|us all|all of us|a friend),
       (?:for|to|with|from|at|on|in) (?:my|our) (?!end|behalf|part|side|needs|plans?|schedule|calendar|booking|reservation|request|liking)\\w+,
       (?:need|want|like|get|book|reserve|order|buy) (?:me |us )?(?:a|an|help|assistance)(?! (?:good |great )?(?:plan|deal|winner|lot)),
-      (?:is|be|its|thats) (?:in|at|to|from|for) the, (?:i|ive|we) (?:booked|reserved|scheduled|made|did) (?:it|that|this)`),
+      (?:is|be|its|thats) (?:in|at|to|from|for) the, (?:i|ive|we) (?:booked|reserved|scheduled|made|did) (?:it|that|this), got it done`),
+    // Naming a thing and saying nothing of it: "yes, by bus", "okay, the details please".
+    `(?:^|(?:${YES}) )(?:(?:by|with|all) (?:the |an? )?|(?:an?|every|the) (?:good )?)${THING}(?: please)?$`,
     // Breaking off.
+    `^(?:(?:${YES}|right) )+(?:well|what i (?:need|want))$|^(?:ok|okay|right) now$`,
     anyOf(`the, an?, my, your, to, with, of, and, as, by, about, from, i, im, id, we, its, just, very, u+[hm]+, e+r+m*, (?<!mm )h+m+,
       (?<!(?:do|it) )so, (?<!(?:looking|asked|hoping|waiting) )for, (?<!(?:everything|it|all) )i (?:think|believe)`) +
       "$",

@@ -32,14 +32,31 @@ function inGroups(run: string): string[] {
   return run.match(run.length % 4 === 0 ? /.{4}/gu : /.{4}$|.{1,3}/gu) ?? [];
 }
 
+/** A toll-free number opens with "eight hundred". */
+function sayPhone(number: string): string {
+  return sayDigits(number).replace(
+    /^((?:plus )?one, )?eight zero zero(?=, \S+ \S+ \S+, \S+ \S+ \S+ \S+$)/,
+    "$1eight hundred",
+  );
+}
+
 export const PHONE_RULES: Rule[] = [
+  // Spaces between thousands, told from the groups of a phone number by a round end.
+  rule(/(?<![\w+)]|\d[ .,-])[1-9]\d{0,2}(?: \d{3}){0,3} 000(?![\w]| \d)/g, ([digits = ""], { before }) =>
+    LABEL.test(before) ? undefined : digits.replaceAll(" ", ","),
+  ),
   rule(/(?<=\d{4},? ?)(?:x|ext\.?) ?(?=\d{1,5}\b)/gi, " extension "),
   rule(/\b\d{1,3}(?:\.\d{1,3}){3}\b/g, ([address = ""]) => address.split(".").map(eachDigit).join(" dot ")),
   rule(
-    /(?<![\w+])(?:\+\d{1,15}(?:[ .-]?\(\d{1,4}\) ?\d{0,8})?(?:[ .-]\d{1,8}){0,6}|(?:1[ -]?)?\(\d{2,5}\)[ -]?\d{3,4}[ .-]?\d{3,4}|(?:1[ .])?\d{3}[ .]\d{3}[ .-]\d{4}|0\d{1,4}(?: \d{2,6}){1,4}|\d{4}(?: \d{4}){2,3})(?![\w:])/g,
-    ([number = ""]) => (number.replace(/\D/g, "").length >= 7 ? sayDigits(number) : undefined),
+    /(?<![\w+])(?:\+\d{1,15}(?:[ .-]?\(\d{1,4}\) ?\d{0,8})?(?:[ .-]\d{1,8}){0,6}|(?:1[ -]?)?\(\d{2,5}\)[ -]?\d{3,4}[ .-]?\d{3,4}(?:-\d{1,4})?|(?:1[ .])?\d{3}[ .]\d{3}[ .-]\d{4}|0\d{1,4}(?: \d{2,6}){1,4}|\d{4}(?: \d{4}){2,3})(?![\w:])/g,
+    ([number = ""]) => (number.replace(/\D/g, "").length >= 7 ? sayPhone(number) : undefined),
   ),
-  rule(/\b1-8\d\d(?:-[A-Z\d]{1,10}){1,4}\b/g, ([number = ""]) => number.replace(/\d+/g, eachDigit).replace(/-/g, ", ")),
+  rule(/\b1-8\d\d(?:-[A-Z\d]{1,10}){1,4}\b/g, ([number = ""]) =>
+    number
+      .replace(/^1-800/, "1-eight hundred")
+      .replace(/\d+/g, eachDigit)
+      .replace(/-/g, ", "),
+  ),
   rule(/(?<![\w.,:/-])\d{1,12}(?:-\d{1,12}){1,8}(?![\w:/]|[-.,]\d)/g, ([digits = ""], { before, after }) => {
     const [from = "", to = "", third] = digits.split("-");
     const isRound = from.endsWith("0") && to.endsWith("00");
@@ -48,11 +65,13 @@ export const PHONE_RULES: Rule[] = [
     const isLong = to.length > 4 || (to.length === 4 && !/^(?:1\d|20)/.test(to));
     const isFalling = Number(from) >= Number(to) && digits.length > 5 && !isYears;
     const isCode = isFalling || (isLong && !isRound) || /(?:^|-)0\d/.test(digits) || LABEL.test(before);
-    return third || isPhone || (isCode && !COUNTED_NOUN.test(after)) ? sayDigits(digits) : undefined;
+    return third || isPhone || (isCode && !COUNTED_NOUN.test(after)) ? sayPhone(digits) : undefined;
   }),
 ];
 
 export const CODE_RULES: Rule[] = [
+  rule(/(?<=\b\d\.\d{1,12})[eE]\+?(?=-?\d{1,3}\b)/g, " times ten to the power of "),
+  rule(/(?<![\w)-])-(?=0\d|\d{5})/g, "minus "),
   rule(/(?<![\w-])[A-Za-z\d]{1,64}(?:[-_][A-Za-z\d]{1,64}){0,8}/g, ([token = ""]) => {
     if (!/\d/.test(token) || !/[a-z]/i.test(token)) return undefined;
     // "10mg", "2nd", "30-minute", "COVID-19", "B12", "12B" and "2x4" are words with numbers, not codes.

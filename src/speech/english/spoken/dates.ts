@@ -75,6 +75,20 @@ export const DATE_RULES: Rule[] = [
       return monthFirst(first, second, digits) ?? dayFirst(first, second, digits, before);
     },
   ),
+  rule(String.raw`(?<![\w/-])([12]\d{3})([-/])${MONTH}\2(\d\d?)\b`, ([, digits = "", , month = "", day = ""]) =>
+    monthFirst(month, day, digits),
+  ),
+  rule(
+    String.raw`(?<![\w/-])(\d\d?)([-/]?)${MONTH}\2([12]\d{3}|\d\d)\b(?!-\w)`,
+    ([, day = "", , month = "", digits = ""], { before }) => dayFirst(day, month, digits, before),
+  ),
+  rule(String.raw`\b${MONTH}([-/,])(\d\d?)\2([12]\d{3}|\d\d)\b`, ([, month = "", , day = "", digits = ""]) =>
+    monthFirst(month, day, digits),
+  ),
+  rule(
+    /(?<![\w/.-])(0[1-9]|1[0-2])\/((?:19|20)\d\d)(?![\w/])/g,
+    ([, month = "", digits = ""]) => `${fullName(MONTHS, month)} ${year(digits)}`,
+  ),
   rule(
     /(?<=\b(?:on|due|until|day),? )(\d\d?)\/(\d\d?)(?![/\d]| of\b)/gi,
     ([, first = "", second = ""], { before }) => monthFirst(first, second, "") ?? dayFirst(first, second, "", before),
@@ -82,7 +96,7 @@ export const DATE_RULES: Rule[] = [
   rule(
     String.raw`(?<![\w:$]|\d[.,])(?:${DAY}(?:[-–]| to ))?${DAY}(?: of |[ -])${MONTH}(?! \d\d?\b(?![:.]\d| ?[ap]\.?m))${YEAR}`,
     ([match = "", from = "", day = "", month = "", , digits = ""], { before, after }) => {
-      if (isVerb(month, digits, match)) return undefined;
+      if (isVerb(month, digits, match) && /^ [a-z]/.test(after)) return undefined;
       const start = from && `${/\bthe $/i.test(before) ? "" : "the "}${ordinal(from)} to `;
       return `${start}${dayFirst(day, month, digits, from ? "" : before)}${fullStop(match, after)}`;
     },
@@ -100,9 +114,10 @@ export const DATE_RULES: Rule[] = [
     String.raw`\b${MONTH},? ([12]\d{3})\b`,
     ([, month = "", digits = ""]) => `${fullName(MONTHS, month)} ${year(digits)}`,
   ),
-  rule(/(?:['’]|\b)((?:1\d|20)?\d0)['’]?s\b/g, ([, digits = ""]) =>
-    digits === "00" ? undefined : `${year(digits)}s`.replace(/ys$/, "ies"),
+  rule(/(?:['’]|\b)((?:1\d|20)?\d0)(?:['’]|(?<=\b19\d0) )?s\b/g, ([, digits = ""]) =>
+    digits === "00" || digits === "1000" ? undefined : `${year(digits)}s`.replace(/ys$/, "ies"),
   ),
+  rule(/\b1(00|,?000)s\b/g, ([, zeros]) => (zeros === "00" ? "hundreds" : "thousands")),
   rule(/\b(?:([1-4])Q|Q([1-4]) )((?:20)?\d\d)\b/g, ([, first, second, digits = ""], { before }) => {
     return `${/\bthe $/i.test(before) ? "" : "the "}${ordinal(first || second || 1)} quarter of ${year(digits)}`;
   }),

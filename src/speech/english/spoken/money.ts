@@ -10,9 +10,11 @@ const CURRENCIES = table(`$ dollar/cent, US$ US dollar/cent, USD US dollar/cent,
   MX$ Mexican peso, MXN Mexican peso, R$ real|reais, CHF Swiss franc, CNY yuan|yuan, ₽ ruble, ₺ lira|lira,
   ₪ shekel, ₦ naira|naira, ₱ peso, ₫ dong|dong, ฿ baht|baht, ₴ hryvnia, ₿ bitcoin, ¢ cent`);
 const SCALES = table("k thousand, m million, mm million, mn million, b billion, bn billion, t trillion, tn trillion");
+/** What a price is charged by, where the slash before it is short for "per". */
+const PER = table("d day, w week, y year, qtr quarter, pp person, ea item, sq\u00a0ft square foot");
 
 const SIGN = [...CURRENCIES.keys()].map((sign) => sign.replace("$", "\\$").replace(/^[A-Z]/, "\\b$&")).join("|");
-const SCALE = String.raw`(?: ?([Tt]housand|[MmBb]illion|[Tt]rillion|[kKmMbB]n?|MM|tn|T)\b(?!['’-]\w))?`;
+const SCALE = String.raw`(?: ?([Tt]housand|(?:[MmBb]|[Tt]r|[Qq]uadr|[Qq]uint)illion|THOUSAND|(?:[MB]|TR)ILLION|[kKmMbB]n?|MM|tn|T)\b(?!['’-]\w))?`;
 const AMOUNT = String.raw`(\d{1,3}(?:\.\d{3}){0,4},\d\d(?!,?\d)|\d{1,2}(?:,\d\d){1,3},\d{3}(?!\d)|${NUMBER})`;
 
 export function sayCurrency(sign: string): string {
@@ -23,7 +25,7 @@ function sayMoney(sign: string, written: string, scale: string): string {
   const [unit = "", hundredth] = (CURRENCIES.get(sign) ?? "").split("/");
   // "12,50" has a decimal comma.
   const amount = /,\d\d$/.test(written) ? written.replaceAll(".", "").replace(",", ".") : written;
-  if (scale) return `${decimal(amount)} ${SCALES.get(scale.toLowerCase()) ?? scale} ${nounFor("", unit)}`;
+  if (scale) return `${decimal(amount)} ${SCALES.get(scale.toLowerCase()) ?? scale.toLowerCase()} ${nounFor("", unit)}`;
   const [whole = "", fraction = ""] = amount.split(".");
   if (/^0*$/.test(fraction)) return counted(whole || "0", unit);
   if (!hundredth || !/^\d\d?0*$/.test(fraction)) return counted(amount, unit);
@@ -32,6 +34,12 @@ function sayMoney(sign: string, written: string, scale: string): string {
 }
 
 export const MONEY_RULES: Rule[] = [
+  rule(/\bus\$(?=\d)/g, "US$$"),
+  rule(/\bRs\.? ?(?=\d)/g, "₹"),
+  rule(/(?<=\p{Sc}[\d,.]{1,16})\/(sq ft|[a-z]{1,12})\b(?:\/([a-z]{1,12})\b)?/gu, ([, unit = "", next]) => {
+    const name = PER.get(unit.replace(" ", "\u00a0")) ?? (next || unit.length > 3 ? unit : undefined);
+    return name && `per ${name}${next && `/${next}`}`;
+  }),
   rule(new RegExp(String.raw`(?<![\w)])-(?=(?:${SIGN})\d)`, "g"), (_, { before }) =>
     /\d $/.test(before) ? "to " : "minus ",
   ),

@@ -30,7 +30,7 @@ export function pair(digits: string): string {
 }
 
 export function year(digits: string): string {
-  if (digits.length === 2) return pair(digits);
+  if (digits.length === 2) return digits === "00" ? "oh oh" : pair(digits);
   if (/^0|^\d00\d$/.test(digits)) return cardinal(digits);
   return `${cardinal(digits.slice(0, 2))} ${digits.endsWith("00") ? "hundred" : pair(digits.slice(2))}`;
 }

@@ -30,7 +30,9 @@ export const NUMBER_RULES: Rule[] = [
       ? `${cardinal(whole)} and ${sayFraction(top, bottom).replace(/^one (?!e)/, "a ")}`
       : sayFraction(top, bottom);
   }),
-  rule(/(?<![\d/.])(\d{1,2}(?:\.\d)?)\/(5|10)(?![\d/])/g, "$1 out of $2"),
+  rule(/(?<![\d/.])(\d{1,2}(?:\.\d)?)\/(5|10)(?![\d/])/g, ([, score, top]) =>
+    Number(score) <= Number(top) ? `${score} out of ${top}` : undefined,
+  ),
   rule(
     /\b(\d)['′] ?(\d\d?)["″]/g,
     ([, feet = "", inches = ""]) => `${counted(feet, "foot|feet")} ${counted(inches, "inch|inches")}`,

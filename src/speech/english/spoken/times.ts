@@ -2,7 +2,7 @@ import { cardinal, counted, pair } from "./numbers.js";
 import { fullStop, type Rule, rule } from "./rule.js";
 
 const HALF = String.raw`(?: ?([ap])(?:\. ?m\b\.?|m\b))`;
-const ZONE = String.raw`(?: ?((?:[ecmp][sd]|gm|bs)t|utc)\b)?`;
+const ZONE = String.raw`(?:[ .]?((?:[ecmp][sd]|gm|bs)t\b|utc\b|(?:[ecmp]\.[sd]|g\.m)\.t\b\.?))?`;
 const CLOCK = String.raw`\d\d?(?::\d\d)?`;
 
 /** Says a 24-hour time, `"14:30"`, as "two thirty PM". */
@@ -20,6 +20,7 @@ function sayClock(hour: number, minute: string, half: string): string {
 }
 
 export const TIME_RULES: Rule[] = [
+  rule(/(?<=\b\d\d?:\d\d)([ap])\b(?!\.m)/g, "$1m"),
   rule(/(?<=\b(?:at|until) \d\d?)\.(?=(?:00|15|30|45)(?:[,.?!]?$|[,.?!] | (?:on|with|or|in|today|tomorrow)\b))/gi, ":"),
   rule(String.raw`(?<![\d:-])(${CLOCK}${HALF}?) ?[-–—] ?(?=\d\d?:\d\d|${CLOCK}${HALF})`, "$1 to "),
   rule(
@@ -33,7 +34,7 @@ export const TIME_RULES: Rule[] = [
   rule(
     String.raw`(?<![\d:]|\d[.,])([01]?\d|2[0-4])(?:(?:[:.]|(?<=\b\d|\b1[0-2]))([0-5]\d)(?::00)?)?${HALF}${ZONE}`,
     ([match = "", hour = "", minute = "", half = "", zone = ""], { after }) =>
-      sayClock(Number(hour), minute, half) + (zone ? ` ${zone.toUpperCase()}` : fullStop(match, after)),
+      `${sayClock(Number(hour), minute, half)}${zone && ` ${zone.replaceAll(".", "").toUpperCase()}`}${fullStop(match, after)}`,
   ),
   rule(
     String.raw`(?<![\d:])([01]?\d|2[0-4]):([0-5]\d)(?::00)?(?!:?\d)( o['’]clock)?`,
