@@ -86,9 +86,11 @@ export class Lease {
       return stored;
     };
     if (await attempt(this.#entry.version)) return;
-    // Someone else wrote meanwhile. What they settled stands, unless this process has seen the write succeed.
+    // Someone else wrote meanwhile. What they settled or began anew stands, unless this process saw the write succeed.
     const current = await journal.get(this.#entry.key);
-    if (!current || (!isOpen(current.state) && this.#entry.state !== "done")) return;
+    if (!current) return;
+    const stillOurs = isOpen(current.state) && current.createdAt === this.#entry.createdAt;
+    if (!stillOurs && this.#entry.state !== "done") return;
     if (!(await attempt(current.version))) throw new Error("Another process keeps changing this entry");
   }
 

@@ -8,6 +8,7 @@ import { askJournal, Lease, type Store, wallTime } from "./lease.js";
 
 const SWEEP_MS = 2000;
 const PRUNE_MS = 3_600_000;
+const PRUNE_RETRY_MS = 60_000;
 const BATCH = 20;
 
 export interface RecoveryOptions extends Omit<Store, "onError"> {
@@ -23,19 +24,20 @@ export interface RecoveryOptions extends Omit<Store, "onError"> {
 
 /** Until the signal aborts: settles writes whose process has died or given up, and deletes old outcomes. */
 export async function recoverWrites(options: RecoveryOptions): Promise<void> {
-  const { clock, signal, bot, retentionDays } = options;
-  let pruneAt = clock.now();
+  // Apart, because on a full disk recovery fails until pruning has made room.
+  await Promise.all([keepSweeping(options), keepPruning(options)]);
+}
+
+async function keepSweeping(options: RecoveryOptions): Promise<void> {
+  const { clock, signal, bot } = options;
+  // Another bot's entries stay first in the queue while its servers are down, so the batch reaches past them.
+  let foreign = 0;
   let failing = false;
   while (!signal.aborted) {
     try {
-      const due = await askJournal(options, (journal) => journal.due(wallTime(options), BATCH, bot));
-      await Promise.all(due.map((entry) => recover(options, entry)));
-      if (clock.now() >= pruneAt) {
-        await askJournal(options, (journal) =>
-          journal.prune(Math.floor(wallTime(options) - retentionDays * 86_400_000)),
-        );
-        pruneAt = clock.now() + PRUNE_MS;
-      }
+      const due = await askJournal(options, (journal) => journal.due(wallTime(options), foreign + BATCH, bot));
+      const results = await Promise.all(due.map((entry) => recover(options, entry)));
+      foreign = results.filter((result) => result === "foreign").length;
       failing = false;
     } catch (error) {
       if (!failing && !signal.aborted) options.onError(error, "The journal");
@@ -45,16 +47,30 @@ export async function recoverWrites(options: RecoveryOptions): Promise<void> {
   }
 }
 
-async function recover(options: RecoveryOptions, entry: JournalEntry): Promise<void> {
+async function keepPruning(options: RecoveryOptions): Promise<void> {
+  const { journal, clock, signal, retentionDays } = options;
+  while (!signal.aborted) {
+    try {
+      // With no deadline: nothing waits on it, and a long backlog takes many statements.
+      await journal.prune(Math.floor(wallTime(options) - retentionDays * 86_400_000));
+      await sleep(clock, PRUNE_MS, signal);
+    } catch (error) {
+      if (!signal.aborted) options.onError(error, "Pruning the journal");
+      await sleep(clock, PRUNE_RETRY_MS, signal);
+    }
+  }
+}
+
+async function recover(options: RecoveryOptions, entry: JournalEntry): Promise<"foreign" | void> {
   const { request, key, createdAt } = entry;
-  if (!request) return;
+  if (!request) return "foreign";
   const hidden = new PrivateValues();
   const store: Store = { ...options, onError: (error, what) => options.onError(error, what, hidden) };
   const call = createCall({ from: undefined, to: undefined, ...request.call });
   let subject: Subject | undefined;
   try {
     const bot = await options.botFor(call);
-    if (bot.name !== entry.bot) return;
+    if (bot.name !== entry.bot) return "foreign";
     const tool = bot.tools.get(entry.tool);
     if (!tool) throw new Error("The bot no longer has this tool");
     hidden.add(request.args, tool.pii);
