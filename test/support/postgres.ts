@@ -27,8 +27,11 @@ export function describePostgres(title: string, body: () => void) {
 
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
 
-/** A server of its own, in a temporary folder, on a free loopback port. */
-export async function startPostgres() {
+/**
+ * A server of its own, in a temporary folder, on a free loopback port. With `maxFileKiB`, which must be above 1024,
+ * no table can grow past that.
+ */
+export async function startPostgres({ maxFileKiB = 0 } = {}) {
   if (!BIN) throw new Error(MISSING);
   const folder = mkdtempSync(join(tmpdir(), "holdline-postgres-"));
   // PostgreSQL refuses to run as root.
@@ -38,7 +41,7 @@ export async function startPostgres() {
   const as = { ...user, cwd: folder, env: { ...process.env, LC_ALL: "C" } };
   await promisify(execFile)(
     join(BIN, "initdb"),
-    ["-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N"],
+    ["-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N", "--wal-segsize=1"],
     as,
   );
 
@@ -49,7 +52,11 @@ export async function startPostgres() {
 
   async function up() {
     const args = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", ""];
-    const child = spawn(join(BIN!, "postgres"), args, { ...as, stdio: ["ignore", "ignore", "pipe"] });
+    const script = `${maxFileKiB ? `ulimit -f ${maxFileKiB * 2};` : ""} exec "$@"`;
+    const child = spawn("sh", ["-c", script, "sh", join(BIN!, "postgres"), ...args], {
+      ...as,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     server = child;
     let log = "";
     await new Promise<void>((resolve, reject) => {
