@@ -1,22 +1,40 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { RtviConnection } from "../transport/rtvi/connection.js";
+import { isTooDeep } from "../transport/socket.js";
 import { baseUrl, type Entrance, type EntranceOptions } from "./entrance.js";
 import { HttpError, readJson, sendJson } from "./http.js";
+import type { ServeOptions } from "./serve-options.js";
 import { Tokens } from "./tokens.js";
 
 const SOCKET_PATH = "/ws";
 /** They travel in the token, and so in a URL. */
 const MAX_PARAMS_BYTES = 4096;
 
-export function browserEntrance({ clock, publicUrl, onReady }: EntranceOptions, secret: string | undefined): Entrance {
+export function browserEntrance(
+  { clock, publicUrl, onReady }: EntranceOptions,
+  { secret, origins = [] }: ServeOptions,
+): Entrance {
   const tokens = new Tokens(secret ?? randomBytes(32).toString("hex"), clock);
+  const allowed = new Set(origins.map((origin) => new URL(origin).origin));
+  const share = ({ headers: { origin = "" } }: IncomingMessage, response: ServerResponse): boolean => {
+    if (allowed.has(origin)) response.setHeader("access-control-allow-origin", origin);
+    return allowed.has(origin);
+  };
   return {
     socketPath: SOCKET_PATH,
     routes: {
+      "OPTIONS /start"(request, response) {
+        if (!share(request, response)) throw new HttpError(403, "This page's origin is not in HOLDLINE_ORIGINS.");
+        const headers = request.headers["access-control-request-headers"] ?? "";
+        response.writeHead(204, { "access-control-allow-headers": headers }).end();
+      },
       async "POST /start"(request, response) {
+        share(request, response);
         const params = (await readJson(request, MAX_PARAMS_BYTES)) ?? {};
         if (typeof params !== "object" || Array.isArray(params))
           throw new HttpError(400, "The body must be a JSON object.");
+        if (isTooDeep(params)) throw new HttpError(400, "The body is nested too deep.");
         const data = Buffer.from(JSON.stringify(params)).toString("base64url");
         const wsUrl = baseUrl(request, publicUrl).replace(/^http/, "ws") + SOCKET_PATH;
         sendJson(response, 200, { wsUrl, token: `${data}~${tokens.sign(data)}` });

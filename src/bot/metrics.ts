@@ -16,6 +16,7 @@ export function metricsRoutes(events: EventEmitter<ServerEvents>): Routes {
   const ended = new Counter(metric("calls_ended_total", "Calls that have ended", "reason"));
   const fillers = new Counter(metric("fillers_total", "Fillers and hold sounds played"));
   const writes = new Counter(metric("writes_total", "Writes that entered each state", "tool", "state"));
+  const unknown = new Counter(metric("unknown_write_checks_total", "Looks at a write that left it unknown", "tool"));
   const errors = new Counter(metric("errors_total", "Errors logged"));
   const tools = new Histogram({
     name: "holdline_tool_seconds",
@@ -32,6 +33,7 @@ export function metricsRoutes(events: EventEmitter<ServerEvents>): Routes {
   events.on("filler", () => fillers.inc());
   events.on("tool", ({ name, status, secs }) => tools.observe({ tool: name, status }, secs));
   events.on("write", ({ tool, state }) => writes.inc({ tool, state }));
+  events.on("unknownWrite", ({ tool }) => unknown.inc({ tool }));
   events.on("error", () => errors.inc());
   return {
     "GET /metrics": async (_request, response) => send(response, 200, registry.contentType, await registry.metrics()),

@@ -3,20 +3,26 @@ import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
 import { errorMessage } from "../pipeline/error-message.js";
 import { CloseCode, ProtocolError } from "../transport/connection.js";
-import { CallSocket, MAX_MESSAGE_BYTES } from "../transport/socket.js";
+import { CallSocket, SOCKET_OPTIONS } from "../transport/socket.js";
 import type { Entrance } from "./entrance.js";
 import { type Host, reportError } from "./host.js";
 import { HttpError, type Routes, sendJson } from "./http.js";
 
+type UpgradeListener = (request: IncomingMessage, stream: Duplex, head: Buffer) => void;
+
+const pathOf = (request: IncomingMessage): string => request.url?.split("?")[0] ?? "";
+const routeOf = (request: IncomingMessage): string =>
+  `${request.method === "HEAD" ? "GET" : request.method} ${pathOf(request)}`;
+
 /**
- * Puts the routes and sockets on a server, ahead of its own request listeners, which still get every other path.
+ * Puts the routes and sockets on a server, ahead of its own listeners, which still get every other path.
  * Returns the function that takes them off again and closes the sockets.
  */
 export function mount(server: Server, host: Host, routes: Routes, entrances: readonly Entrance[]): () => Promise<void> {
   const table = new Map(Object.entries(Object.assign({}, routes, ...entrances.map((each) => each.routes)) as Routes));
   const own = server.listeners("request") as RequestListener[];
-  // ws closes with no reason at its own limit. Up to there, a message is refused with one.
-  const wss = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES * 16 });
+  const ownUpgrades = server.listeners("upgrade") as UpgradeListener[];
+  const wss = new WebSocketServer({ ...SOCKET_OPTIONS, noServer: true });
   const sockets = new Set<CallSocket>();
 
   const refusal = (error: unknown): HttpError => {
@@ -26,17 +32,16 @@ export function mount(server: Server, host: Host, routes: Routes, entrances: rea
   };
 
   const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const path = request.url?.split("?")[0];
-    const route = table.get(`${request.method === "HEAD" ? "GET" : request.method} ${path}`);
+    const route = table.get(routeOf(request));
     if (route) return route(request, response);
-    const allowed = ["GET", "POST"].filter((method) => table.has(`${method} ${path}`));
+    const allowed = ["GET", "POST"].filter((method) => table.has(`${method} ${pathOf(request)}`));
     if (allowed.length === 0) throw new HttpError(404, "There is nothing at this path.");
     response.setHeader("allow", allowed.join(", "));
     throw new HttpError(405, `Use ${allowed.join(" or ")} here.`);
   };
 
   const onRequest: RequestListener = (request, response) => {
-    if (own.length > 0 && !table.has(`${request.method} ${request.url?.split("?")[0]}`)) {
+    if (own.length > 0 && !table.has(routeOf(request))) {
       return own.forEach((listener) => listener.call(server, request, response));
     }
     handle(request, response).catch((error: unknown) => {
@@ -48,10 +53,12 @@ export function mount(server: Server, host: Host, routes: Routes, entrances: rea
     });
   };
 
-  const onUpgrade = (request: IncomingMessage, stream: Duplex, head: Buffer): void => {
-    const path = request.url?.split("?")[0]?.replace(/\/$/, "");
+  const onUpgrade: UpgradeListener = (request, stream, head) => {
+    const path = pathOf(request).replace(/\/$/, "");
     const entrance = entrances.find((each) => each.socketPath === path);
-    if (!entrance && server.listenerCount("upgrade") > 1) return;
+    if (!entrance && ownUpgrades.length + server.listenerCount("upgrade") > 1) {
+      return ownUpgrades.forEach((listener) => listener.call(server, request, stream, head));
+    }
     stream.on("error", () => stream.destroy());
     try {
       if (!entrance) throw new HttpError(404, "There is no socket at this path.");
@@ -75,10 +82,11 @@ export function mount(server: Server, host: Host, routes: Routes, entrances: rea
     }
   };
 
-  server.removeAllListeners("request").on("request", onRequest).on("upgrade", onUpgrade);
+  server.removeAllListeners("request").removeAllListeners("upgrade").on("request", onRequest).on("upgrade", onUpgrade);
   return async () => {
     server.off("request", onRequest).off("upgrade", onUpgrade);
     for (const listener of own) server.on("request", listener);
+    for (const listener of ownUpgrades) server.on("upgrade", listener);
     for (const socket of sockets) socket.close(CloseCode.goingAway, "The server is shutting down");
     await new Promise((resolve) => wss.close(resolve));
   };

@@ -1,4 +1,5 @@
 import type { Server } from "node:http";
+import { Server as NetServer } from "node:net";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { Clock } from "../pipeline/clock.js";
@@ -18,6 +19,8 @@ export interface ServeOptions extends PrepareOptions {
   publicUrl?: string | undefined;
   /** Signs the tokens of `POST /start`. Replicas must share it. Default: `HOLDLINE_SECRET`, or else a random one. */
   secret?: string | undefined;
+  /** Other sites whose pages may call `POST /start`. Default: `HOLDLINE_ORIGINS`, with commas between. */
+  origins?: readonly string[] | undefined;
   twilio?: TwilioOptions;
   /** False serves no page. */
   page?: PageOptions | false;
@@ -34,20 +37,40 @@ export interface ServeOptions extends PrepareOptions {
 }
 
 const PORT = "must be a whole number from 0 to 65535";
-const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+const url = (alias: string, example: string): z.ZodType =>
+  z.custom(
+    (value) => typeof value === "string" && /^https?:\/\/[^\s?#]+$/.test(value) && URL.canParse(value),
+    `(${alias}) must be an http or https URL with no query, such as ${example}`,
+  );
 const object = z.custom((value) => typeof value === "object" && value !== null, "must be an object").optional();
 
 const SHAPE = {
   port: z.int(PORT).min(0, PORT).max(65_535, PORT).optional(),
   host: option.text.optional(),
-  server: object,
-  publicUrl: url.optional(),
+  server: z.instanceof(NetServer, { error: "must be a Node HTTP server, such as createServer(app)" }).optional(),
+  publicUrl: url("--public-url, HOLDLINE_PUBLIC_URL", "https://bot.example.com").optional(),
+  origins: z.array(url("HOLDLINE_ORIGINS", "http://localhost:5173"), "must be a list of URLs").optional(),
   secret: option.text.optional(),
-  twilio: z.strictObject({ authToken: option.text, accountSid: option.text, apiUrl: url }).partial(),
+  twilio: z
+    .strictObject(
+      {
+        authToken: option.text,
+        accountSid: option.text,
+        apiUrl: url("TWILIO_API_URL", "https://api.twilio.com"),
+      },
+      "must be { authToken, accountSid, apiUrl }",
+    )
+    .partial()
+    .optional(),
   page: object.or(z.literal(false)),
   journal: option.text.optional(),
   retentionDays: z.number("must be a number of days").positive("must be above 0").optional(),
-  llm: object,
+  llm: z
+    .custom(
+      (value) => typeof (value as LlmService | null)?.stream === "function",
+      "must be a service, such as openaiLlm()",
+    )
+    .optional(),
   logger: object,
   clock: object,
   onProgress: option.callback.optional(),
@@ -57,12 +80,14 @@ export function env(name: string): string | undefined {
   return process.env[name]?.trim() || undefined;
 }
 
-/** Fills in what the environment gives, and checks the result. */
+/** Fills in what the environment gives, and checks both. */
 export function readServeOptions(given: ServeOptions): ServeOptions & { twilio: TwilioOptions } {
+  checkOptions("serve()", SHAPE, given);
   const options = {
     ...given,
     publicUrl: given.publicUrl ?? env("HOLDLINE_PUBLIC_URL"),
     secret: given.secret ?? env("HOLDLINE_SECRET"),
+    origins: given.origins ?? env("HOLDLINE_ORIGINS")?.match(/[^\s,]+/g) ?? undefined,
     journal: given.journal ?? env("HOLDLINE_JOURNAL"),
     twilio: {
       ...given.twilio,

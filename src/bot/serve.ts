@@ -18,7 +18,7 @@ import { metricsRoutes } from "./metrics.js";
 import { mount } from "./mount.js";
 import { pageRoutes } from "./page-routes.js";
 import { prepare } from "./prepare.js";
-import { reviewBot } from "./review.js";
+import { reviewed } from "./review.js";
 import { env, readServeOptions, type ServeOptions } from "./serve-options.js";
 import { serviceDefaults, type Services, usesToolPicker } from "./services.js";
 import { twilioEntrance } from "./twilio-entrance.js";
@@ -41,7 +41,16 @@ export async function serve(source: BotSource, given: ServeOptions = {}): Promis
   const events = new EventEmitter<ServerEvents>();
   const log = options.logger ?? defaultLogger();
   const journal = openJournal(options.journal ?? DEFAULT_JOURNAL);
-  const host: Host = { source, clock, journal, log, events, servicesFor: serviceDefaults({ llm: options.llm }) };
+  const host: Host = {
+    source: reviewed(source, (finding) => log.warn(finding)),
+    clock,
+    journal,
+    log,
+    events,
+    servicesFor: serviceDefaults({ llm: options.llm }),
+  };
+  // Before the journal, whose recovery raises events.
+  const metrics = metricsRoutes(events);
   const server = options.server ?? createServer();
   const calls = new Set<LiveCall>();
   let unmount: (() => Promise<void>) | undefined;
@@ -79,16 +88,15 @@ export async function serve(source: BotSource, given: ServeOptions = {}): Promis
     const routes = {
       ...(page && pageRoutes(page, { services: names, usesToolPicker: usesToolPicker(names?.llm), examples })),
       ...READY,
-      ...metricsRoutes(events),
+      ...metrics,
     };
     const entrance = { clock, publicUrl, onReady };
     await unmount?.();
     unmount = mount(server, host, routes, [
-      browserEntrance(entrance, options.secret),
+      browserEntrance(entrance, options),
       twilioEntrance(entrance, options.twilio),
     ]);
 
-    for (const finding of bot ? reviewBot(bot) : []) log.warn(finding);
     if (!isLoopback(server)) log.warn("This address is not loopback, and anyone who can reach it can start a call.");
     const using = { ...names, ...(kept && { journal: kept.name }) };
     const running = Object.assign(events, { url: "", using, close: () => (closing ??= close()) });

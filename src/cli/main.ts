@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { parse, populate } from "dotenv";
 import { errorMessage } from "../pipeline/error-message.js";
 
@@ -21,7 +21,7 @@ const COMMANDS = new Map<string, (args: string[]) => Promise<void>>([
 ]);
 
 async function main([name = "--help", ...args]: string[]): Promise<void> {
-  if (name === "--version") {
+  if (name === "--version" || name === "-v") {
     const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")) as {
       version: string;
     };
@@ -30,9 +30,17 @@ async function main([name = "--help", ...args]: string[]): Promise<void> {
   if ([name, ...args].some((arg) => arg === "--help" || arg === "-h") || name === "help") return console.log(USAGE);
   const command = COMMANDS.get(name);
   if (!command) return fail(`There is no command "${name}". Use one of: ${[...COMMANDS.keys()].join(", ")}.`);
-  if (existsSync(".env"))
-    populate(process.env as Record<string, string>, parse(new TextDecoder().decode(readFileSync(".env"))));
+  loadDotEnv();
   await command(args);
+}
+
+function loadDotEnv(): void {
+  // Python's virtual environments are often a folder of this name.
+  if (statSync(".env", { throwIfNoEntry: false })?.isDirectory() ?? true) return;
+  const text = new TextDecoder().decode(readFileSync(".env"));
+  // Windows PowerShell's ">" writes UTF-16, in which no setting would be found.
+  if (text.includes("\0")) fail(".env is not UTF-8 text. Save it again as UTF-8.");
+  populate(process.env as Record<string, string>, parse(text));
 }
 
 function fail(message: string): never {

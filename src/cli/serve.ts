@@ -2,12 +2,12 @@ import { parseArgs } from "node:util";
 import { env, type ServeOptions } from "../bot/serve-options.js";
 import { type BotServer, serve } from "../bot/serve.js";
 import { usesToolPicker } from "../bot/services.js";
-import { errorMessage } from "../pipeline/error-message.js";
 import { SetupError } from "../pipeline/setup-error.js";
 import { openaiLlm } from "../services/openai/index.js";
 import { loadBot } from "./load-bot.js";
 import { progressBar } from "./progress.js";
 
+const SAME_SIGNAL_MS = 1000;
 const LABELS = { llm: "Model", stt: "Hearing", tts: "Voice", vad: "VAD", journal: "Journal" };
 
 export async function serveCommand(args: string[]): Promise<void> {
@@ -20,10 +20,12 @@ export async function serveCommand(args: string[]): Promise<void> {
   }
   if (baseUrl !== undefined && model === undefined)
     throw new SetupError("--llm-url needs a model. Add --llm-model NAME.");
+  if (baseUrl !== undefined && !/^https?:\/\/./i.test(baseUrl))
+    throw new SetupError("--llm-url is not an http or https URL. Write it like http://localhost:11434/v1.");
 
   const { source, options } = await loadBot("serve", positionals);
   const bar = progressBar(process.stderr);
-  console.error("Loading the services...");
+  if (process.stderr.isTTY) console.error("Loading the services...");
   const settings: ServeOptions = {
     ...options,
     port: port === undefined ? options.port : Number(port),
@@ -35,12 +37,24 @@ export async function serveCommand(args: string[]): Promise<void> {
   };
   const server = await serve(source, settings).finally(() => bar.end());
   // A promise that one tool forgot must not end every other caller's call.
-  process.on("unhandledRejection", (error) =>
-    console.error(`holdline: a promise was rejected and not handled: ${errorMessage(error)}`),
-  );
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => void server.close().then(() => process.exit(0)));
+  process.on("unhandledRejection", (error) => {
+    // Only where it came from: with no call to redact it by, its message could hold a caller's details.
+    const frames = String((error as Error | undefined)?.stack).match(/\n {4}at .*/g) ?? [];
+    console.error(`holdline: a promise was rejected and not handled.${frames.join("")}`);
+  });
+  closeOnSignal(server);
   console.log(banner(server));
+}
+
+function closeOnSignal(server: BotServer): void {
+  let firstAt: number | undefined;
+  const onSignal = (): void => {
+    firstAt ??= performance.now();
+    // Under npm, one Ctrl-C comes twice, and that must not cut a write short.
+    if (performance.now() - firstAt > SAME_SIGNAL_MS) process.exit(1);
+    void server.close().then(() => process.exit(0));
+  };
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
 }
 
 function banner({ using, url }: BotServer): string {

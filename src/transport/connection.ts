@@ -25,6 +25,7 @@ export interface Connection extends Line {
 export const CloseCode = {
   normal: 1000,
   goingAway: 1001,
+  brokenFrame: 1002,
   malformed: 1007,
   refused: 1008,
   tooBig: 1009,

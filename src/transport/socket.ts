@@ -1,22 +1,40 @@
-import type { WebSocket } from "ws";
+import { type ServerOptions, WebSocket } from "ws";
 import type { z } from "zod";
 import type { Clock, Timer } from "../pipeline/clock.js";
-import { type Frame, InputAudioRawFrame } from "../pipeline/frames/index.js";
+import type { Frame } from "../pipeline/frames/index.js";
 import { CloseCode, ProtocolError } from "./connection.js";
 
-export const MAX_MESSAGE_BYTES = 256 * 1024;
+const MAX_MESSAGE_BYTES = 256 * 1024;
+const MAX_JSON_DEPTH = 64;
 const HANDSHAKE_SECS = 10;
 const CLOSE_WAIT_MS = 2000;
 const MAX_UNREAD_BYTES = 2 * 1024 * 1024;
-const MAX_EARLY_FRAMES = 1000;
+const MAX_EARLY_BYTES = 4 * 1024 * 1024;
 const MESSAGES_PER_SEC = 500;
 const MESSAGE_BURST = 5000;
+
+const FRAME_FAULTS: Record<number, string> = {
+  [CloseCode.brokenFrame]: "A WebSocket frame is malformed",
+  [CloseCode.malformed]: "A text message is not UTF-8",
+  [CloseCode.refused]: "A message has too many fragments",
+  [CloseCode.tooBig]: `A message is over the limit of ${MAX_MESSAGE_BYTES} bytes`,
+};
+
+/** ws closes on a bad frame by itself, with a code but no reason. */
+class ExplainingSocket extends WebSocket {
+  override close(code?: number, reason: string | Buffer | undefined = code ? FRAME_FAULTS[code] : undefined): void {
+    super.close(code, reason);
+  }
+}
+
+export const SOCKET_OPTIONS: ServerOptions = { maxPayload: MAX_MESSAGE_BYTES, WebSocket: ExplainingSocket };
 
 /** What both transports need of a WebSocket: limits, a handshake deadline, and a close that always ends. */
 export class CallSocket {
   readonly #closing = new AbortController();
   readonly closed: AbortSignal = this.#closing.signal;
   readonly #early: Frame[] = [];
+  #earlyBytes = 0;
   #onFrame: ((frame: Frame) => void) | undefined;
   #timer: Timer;
   #allowance = MESSAGE_BURST;
@@ -30,7 +48,7 @@ export class CallSocket {
     this.#timer = clock.after(HANDSHAKE_SECS * 1000, () =>
       this.refuse(new ProtocolError(`The call did not start within ${HANDSHAKE_SECS} s`, CloseCode.refused)),
     );
-    // ws has sent its own close by now, for a broken frame or one far over the limit.
+    // ws has sent its own close by now, for a broken frame or one over the limit.
     ws.on("error", (error) => this.refuse(new ProtocolError(error.message)));
     ws.on("close", () => {
       this.#timer.cancel();
@@ -62,8 +80,7 @@ export class CallSocket {
 
   deliver(frame: Frame): void {
     if (this.#onFrame) this.#onFrame(frame);
-    else if (this.#early.length < MAX_EARLY_FRAMES) this.#early.push(frame);
-    else if (!(frame instanceof InputAudioRawFrame)) throw new ProtocolError("Too much input before the call began");
+    else this.#early.push(frame);
   }
 
   send(data: string | Uint8Array): void {
@@ -90,8 +107,8 @@ export class CallSocket {
   }
 
   #admit(data: Buffer): void {
-    if (data.length > MAX_MESSAGE_BYTES) {
-      throw new ProtocolError(`A message is over the limit of ${MAX_MESSAGE_BYTES} bytes`, CloseCode.tooBig);
+    if (!this.#onFrame && (this.#earlyBytes += data.length) > MAX_EARLY_BYTES) {
+      throw new ProtocolError("Too much input before the call began", CloseCode.refused);
     }
     const now = this.clock.now();
     this.#allowance =
@@ -102,11 +119,20 @@ export class CallSocket {
 }
 
 export function parseJson(text: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
     throw new ProtocolError("A message is not JSON");
   }
+  if (isTooDeep(value)) throw new ProtocolError(`A message is nested over ${MAX_JSON_DEPTH} levels deep`);
+  return value;
+}
+
+/** JSON.parse takes any depth, but whatever walks the value later would overflow the stack. */
+export function isTooDeep(value: unknown, levels = MAX_JSON_DEPTH): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((each) => isTooDeep(each, levels - 1));
 }
 
 export function parseShape<T>(schema: z.ZodType<T>, value: unknown, what: string): T {

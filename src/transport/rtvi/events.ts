@@ -39,22 +39,29 @@ const PLAIN_EVENTS = new Map<unknown, string>([
 
 /** Tells an RTVI client what goes on in the pipeline. */
 export function rtviEvents(send: Send, tools: ReadonlyMap<string, ToolDefinition>, clock: Clock): FrameObserver {
-  let responding = false;
-  const respond = (on: boolean): void => {
-    if (on !== responding) send(on ? "bot-llm-started" : "bot-llm-stopped");
-    responding = on;
+  let responding: Frame | undefined;
+  const respond = (to: Frame | undefined): void => {
+    if (responding) send("bot-llm-stopped");
+    if (to) send("bot-llm-started");
+    responding = to;
+  };
+  // A text client knows a reply only as text inside a response, so a fixed line is given one.
+  const say = (frame: Frame, text: string): void => {
+    if (!responding) respond(frame);
+    send("bot-llm-text", { text });
+    if (responding === frame) respond(undefined);
   };
   return (frame, _direction, source) => {
-    if (frame instanceof LLMFullResponseStartFrame) respond(true);
-    else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) respond(false);
-    else if (frame instanceof AggregatedTextFrame && source instanceof SpeakableTextProcessor) {
-      send("bot-llm-text", { text: `${frame.rawText} ` });
+    if (frame instanceof LLMFullResponseStartFrame) respond(frame);
+    else if (frame instanceof InterruptionFrame) respond(undefined);
+    else if (frame instanceof LLMFullResponseEndFrame) {
+      // This frame has yet to flush the response's last sentence, further down.
+      const ended = responding;
+      queueMicrotask(() => responding === ended && respond(undefined));
+    } else if (frame instanceof AggregatedTextFrame && source instanceof SpeakableTextProcessor) {
+      say(frame, `${frame.rawText} `);
     } else if (frame instanceof TTSSpeakFrame) {
-      // A text client knows a reply only as model text, so a fixed line is sent as one.
-      const within = responding;
-      respond(true);
-      send("bot-llm-text", { text: frame.text });
-      respond(within);
+      say(frame, frame.text);
     } else if (frame instanceof TranscriptionFrame && frame.text !== "") {
       send("user-transcription", { text: frame.text, final: true, timestamp: clock.date().toISOString(), user_id: "" });
     } else if (frame instanceof SpeechPartFrame) speechEvents(send, frame);

@@ -7,10 +7,12 @@ export interface TwilioOptions {
   apiUrl?: string | undefined;
 }
 
-const NOT_FOUND = 20404;
 const NOT_IN_PROGRESS = 21220;
 
-/** Changes a live call. One that has already ended is no error: there is nobody left to tell. */
+/**
+ * Changes a live call. One that has already ended is no error: there is nobody left to tell.
+ * "Not found" is one, since it also means a wrong account, and the caller may still be waiting.
+ */
 export async function updateCall(
   { authToken, accountSid = "", apiUrl = "https://api.twilio.com" }: TwilioOptions,
   callSid: string,
@@ -26,6 +28,6 @@ export async function updateCall(
     signal,
   });
   const { code, message } = ((await response.json().catch(() => null)) ?? {}) as { code?: number; message?: string };
-  if (response.ok || code === NOT_FOUND || code === NOT_IN_PROGRESS) return;
+  if (response.ok || code === NOT_IN_PROGRESS) return;
   throw new Error(`Twilio answered ${response.status}${code ? ` with error ${code}: ${message}` : ""}`);
 }
