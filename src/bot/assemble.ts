@@ -28,7 +28,7 @@ interface Parts extends Services {
   keypad: KeypadProcessor;
   ledger: Ledger;
   leave: CallEndOptions["leave"];
-  onStuck: (() => void) | undefined;
+  onStuck: (() => Promise<void>) | undefined;
 }
 
 /** The processors of one call, in order. */

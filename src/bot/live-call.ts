@@ -178,14 +178,14 @@ export class LiveCall {
     connection.close(CloseCode.normal, "The bot ended the call");
   }
 
-  #handOff(bot: Bot): void {
+  async #handOff(bot: Bot): Promise<void> {
     const options = {
       clock: this.host.clock,
       secs: ON_STUCK_TIMEOUT_SECS,
       what: "It",
       signals: [this.connection.closed],
     };
-    withDeadline(options, ({ signal }) => bot.onStuck?.({ call: this.call, signal })).catch((error: unknown) => {
+    await withDeadline(options, ({ signal }) => bot.onStuck?.({ call: this.call, signal })).catch((error: unknown) => {
       if (this.connection.closed.aborted) return;
       this.#report(error, "onStuck");
       this.call.say(bot.language.phrases.stillFailing);

@@ -9,7 +9,7 @@ interface Working {
 /** Chooses what a filler says. A wait lasts from the caller's turn, or the bot's last real speech, to its next. */
 export class FillerLines {
   /** A tool's line has been asked for in this wait. */
-  toolCovered = false;
+  #toolCovered = false;
   /** The last filler was the hold sound. */
   holding = false;
   readonly #working = new Map<string, Working>();
@@ -26,6 +26,10 @@ export class FillerLines {
 
   get filled(): boolean {
     return this.#count > 0 || this.holding;
+  }
+
+  get toolUncovered(): boolean {
+    return this.#working.size > 0 && !this.#toolCovered;
   }
 
   toolStarted(id: string, lines: readonly string[] | undefined): void {
@@ -48,14 +52,14 @@ export class FillerLines {
   /** A line that covered slow speech recognition came before this, but belongs to the new wait. */
   newTurn(): void {
     this.#count = this.#countOnThisFloor;
-    this.toolCovered = false;
+    this.#toolCovered = false;
   }
 
   played(kind: SpeechKind, text: string): void {
     this.holding = kind === "hold";
     if (kind === "speech") {
       this.#count = this.#countOnThisFloor = 0;
-      this.toolCovered = false;
+      this.#toolCovered = false;
     } else if (kind === "filler") {
       this.#count++;
       this.#countOnThisFloor++;
@@ -73,14 +77,14 @@ export class FillerLines {
     const groups: (readonly string[])[] = checkedIn ? [reassurance] : [];
     if (this.#count < this.maxLines) {
       groups.push(tools.flatMap((tool) => tool.progress ?? []));
-      if (this.toolCovered) groups.push(stillWorking);
+      if (this.#toolCovered) groups.push(stillWorking);
       else if (tools.length > 0)
         groups.push(
           tools.flatMap((tool) => tool.lines ?? []),
           working,
         );
       groups.push(neutral);
-      this.toolCovered ||= tools.length > 0;
+      this.#toolCovered ||= tools.length > 0;
     }
     const recency = [...this.#played];
     const stalestFirst = (a: string, b: string): number => recency.indexOf(a) - recency.indexOf(b);

@@ -18,6 +18,7 @@ import {
   LLMToolNamedFrame,
   PrepareSpeechFrame,
   SpeechPartFrame,
+  SpeechPreparedFrame,
   UserCheckInFrame,
   UserStartedSpeakingFrame,
   VADUserStartedSpeakingFrame,
@@ -73,6 +74,7 @@ export class FillerProcessor extends FrameProcessor {
       this.#lines.progress(frame.toolCallId, frame.text);
       this.pushFrame(new PrepareSpeechFrame([frame.text]));
     } else if (hasOutcome(frame)) this.#lines.toolEnded(frame.toolCallId);
+    else if (frame instanceof SpeechPreparedFrame) this.#fillAtOnce();
     else if (frame instanceof UserStartedSpeakingFrame) this.#lines.floorTaken();
     else if (frame instanceof InterruptionFrame) {
       this.#checkedIn = this.#preamble = false;
@@ -111,8 +113,13 @@ export class FillerProcessor extends FrameProcessor {
     const own = typeof tool.filler === "function" ? undefined : tool.filler;
     if (own?.length === 0) return;
     this.#lines.toolStarted(id, typeof own === "string" ? [own] : own);
+    // A function's line is not known yet. The timer plays a stock one if it comes late.
+    if (typeof tool.filler !== "function") this.#fillAtOnce();
+  }
+
+  #fillAtOnce(): void {
     const room = !this.#preamble && !this.#botSounding && !this.#callerSounding;
-    if (this.#pacing.fillAtOnce && room && !this.#lines.toolCovered) this.#fill();
+    if (this.#pacing.fillAtOnce && room && this.#lines.toolUncovered) this.#fill();
   }
 
   #arm(): void {

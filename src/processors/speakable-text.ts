@@ -22,7 +22,9 @@ export class SpeakableTextProcessor extends FrameProcessor {
   readonly #issued: readonly string[];
   readonly #silentIds = new Set<string>();
   readonly #warned = new Set<string>();
-  #response: { contextId: string; stream: SpeechStream } | undefined;
+  #response: { contextId: string; stream: SpeechStream; parts: string[] } | undefined;
+  /** The parts of a response that broke off. Its retry does not say them again. */
+  #saidAlready: readonly string[] = [];
 
   constructor(options: { tools?: readonly Tool[]; language?: Language } = {}) {
     super();
@@ -34,17 +36,24 @@ export class SpeakableTextProcessor extends FrameProcessor {
     if (frame instanceof LLMTextFrame) return this.#release(this.#response?.stream.push(frame.text));
     if (frame instanceof TTSSpeakFrame) frame.parts = speechParts(frame.text, this.#language);
     else if (frame instanceof LLMFullResponseStartFrame) {
-      this.#response = { contextId: frame.contextId, stream: new SpeechStream(this.#language, this.#silentIds) };
+      const stream = new SpeechStream(this.#language, this.#silentIds);
+      this.#response = { contextId: frame.contextId, stream, parts: [] };
     } else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) {
       if (frame instanceof LLMFullResponseEndFrame && !frame.failed) this.#release(this.#response?.stream.flush());
+      this.#saidAlready = (frame instanceof LLMFullResponseEndFrame && frame.failed && this.#response?.parts) || [];
       this.#response = undefined;
     } else if (hasOutcome(frame)) this.#noteIds(frame.functionName, frame.result.silent);
     this.pushFrame(frame, direction);
   }
 
   #release(parts: readonly SpeechPart[] = []): void {
-    const contextId = this.#response?.contextId ?? "";
-    for (const { spoken, written } of parts) this.pushFrame(new AggregatedTextFrame(spoken, written, contextId));
+    const response = this.#response;
+    if (!response) return;
+    for (const { spoken, written } of parts) {
+      if (this.#saidAlready[response.parts.push(written) - 1] === written) continue;
+      this.#saidAlready = [];
+      this.pushFrame(new AggregatedTextFrame(spoken, written, response.contextId));
+    }
   }
 
   #noteIds(tool: string, silent: unknown): void {

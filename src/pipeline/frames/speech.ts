@@ -48,6 +48,9 @@ export class PrepareSpeechFrame extends SystemFrame {
   }
 }
 
+/** Goes upstream when the lines of a `PrepareSpeechFrame` can be played. */
+export class SpeechPreparedFrame extends SystemFrame {}
+
 /** One part of a piece of speech, ahead of its audio. `text` is the spoken form and `rawText` the written one. */
 export class AggregatedTextFrame extends TextFrame {
   constructor(

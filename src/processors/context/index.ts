@@ -42,8 +42,8 @@ export interface ContextOptions {
   maxToolSteps?: number | undefined;
   contextTokens?: number | undefined;
   summarizer?: LlmService | undefined;
-  /** Called after the stuck sentence has been queued. */
-  onStuck?: (() => void) | undefined;
+  /** Called after the stuck sentence has been queued. A reply stays owed until it settles. */
+  onStuck?: (() => unknown) | undefined;
 }
 
 /** Why the model should run. After a sentence that answered the caller already, it may have nothing to add. */
@@ -161,9 +161,7 @@ export class ContextProcessor extends FrameProcessor {
     } else if (!called && (spoke || (run.need === "optional" && !response.failed))) {
       this.#untold.toldBy(response.contextId);
     } else if (run.toolsOff) {
-      const { stuck, stuckHandOff } = this.#language.phrases;
-      this.#giveUp(this.options.onStuck ? stuckHandOff : stuck);
-      return this.options.onStuck?.();
+      return this.#handOff(response.contextId);
     } else if (!run.retry) {
       return this.#request(run.need, true);
     } else {
@@ -199,6 +197,20 @@ export class ContextProcessor extends FrameProcessor {
     this.#record.text("user", this.#question);
     this.#question = undefined;
     this.#need = "answer";
+  }
+
+  #handOff(id: string): void {
+    const { onStuck } = this.options;
+    const { stuck, stuckHandOff } = this.#language.phrases;
+    this.#giveUp(onStuck ? stuckHandOff : stuck);
+    if (!onStuck) return;
+    this.#awaited.add(id);
+    void Promise.allSettled([onStuck()]).then(() =>
+      this.atomically(() => {
+        this.#awaited.delete(id);
+        this.#advance();
+      }),
+    );
   }
 
   #giveUp(sentence: string): void {

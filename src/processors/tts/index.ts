@@ -14,6 +14,7 @@ import {
   LLMTextFrame,
   PrepareSpeechFrame,
   SpeechEndedFrame,
+  SpeechPreparedFrame,
   SpeechQueuedFrame,
   StartFrame,
   TTSAudioRawFrame,
@@ -80,7 +81,7 @@ export class TTSProcessor extends FrameProcessor {
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof FillerFrame) return this.#fill(frame);
-    if (frame instanceof PrepareSpeechFrame) return this.#prepare((this.#own ??= new LineCache()), frame.lines);
+    if (frame instanceof PrepareSpeechFrame) return void this.#prepareOwn(frame.lines);
     if (direction === FrameDirection.DOWNSTREAM && waitsForSpeech(frame)) this.#enqueue(frame);
     else this.pushFrame(frame, direction);
     if (frame instanceof StartFrame) this.#prepareFixedLines();
@@ -223,12 +224,17 @@ export class TTSProcessor extends FrameProcessor {
   #prepareFixedLines(): void {
     const { urgent, rest } = fixedLines(this.#language.phrases, this.options.tools);
     this.#unprepared = false;
-    this.#prepare(this.#shared, [...urgent, ...rest]);
+    void this.#prepare(this.#shared, [...urgent, ...rest]);
   }
 
-  #prepare(cache: LineCache, lines: readonly string[]): void {
+  async #prepareOwn(lines: readonly string[]): Promise<void> {
+    await this.#prepare((this.#own ??= new LineCache()), lines);
+    this.atomically(() => this.pushFrame(new SpeechPreparedFrame(), FrameDirection.UPSTREAM));
+  }
+
+  #prepare(cache: LineCache, lines: readonly string[]): Promise<void> {
     const { tts } = this.options;
-    cache
+    return cache
       .fill(lines, { tts, rules: this.#language, clock: this.clock, signal: this.signal })
       .catch((error: unknown) => {
         this.#unprepared = true;

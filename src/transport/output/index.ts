@@ -5,6 +5,7 @@ import {
   AggregatedTextFrame,
   BotStartedSpeakingFrame,
   BotStoppedSpeakingFrame,
+  CancelFrame,
   Frame,
   FrameDirection,
   InputDTMFFrame,
@@ -99,6 +100,7 @@ export class OutputProcessor extends FrameProcessor {
 
   #onUrgent(frame: Frame): void {
     if (frame instanceof InterruptionFrame) this.#interrupt();
+    else if (frame instanceof CancelFrame) for (const each of this.#speech()) this.#reportCut(each);
     else if (frame instanceof PauseSpeechFrame) this.#pause();
     else if (frame instanceof OutputTransportMessageUrgentFrame) this.#line.message?.(frame.message);
     else if (frame instanceof UserStartedSpeakingFrame) this.#callerHasFloor = true;
@@ -240,7 +242,7 @@ export class OutputProcessor extends FrameProcessor {
 
   #end(utterance: Utterance, complete: boolean): void {
     const now = this.clock.now();
-    for (const part of utterance.parts) if (part.begun && !part.ended) this.#report(utterance, part, part.heard(now));
+    this.#reportCut(utterance);
     utterance.ended = true;
     utterance.failed = !complete;
     if (utterance === this.#filler) return void (this.#filler = undefined);
@@ -255,6 +257,11 @@ export class OutputProcessor extends FrameProcessor {
     if (utterance.failed || at === undefined) return false;
     this.pushFrame(new SpeechHeardFrame(utterance.contextId, at), FrameDirection.UPSTREAM);
     return true;
+  }
+
+  #reportCut(utterance: Utterance): void {
+    const now = this.clock.now();
+    for (const part of utterance.parts) if (part.begun && !part.ended) this.#report(utterance, part, part.heard(now));
   }
 
   #report({ contextId, kind }: Utterance, part: Part, heard: string | undefined): void {
