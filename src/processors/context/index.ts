@@ -154,8 +154,7 @@ export class ContextProcessor extends FrameProcessor {
     if (called && !run.toolsOff) {
       this.#steps++;
       // If these calls end the turn, the model gets no other chance to tell a write's outcome.
-      if (spoke) this.#untold.toldBy(response.contextId);
-      else this.#tellWrites();
+      this.#tellWrites();
       this.#record.calls(response.toolCalls);
       for (const { id } of response.toolCalls) this.#await(id);
     } else if (!called && (spoke || (run.need === "optional" && !response.failed))) {
