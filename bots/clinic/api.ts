@@ -2,6 +2,7 @@
 
 export const PHYSICIANS = ["Lee", "Patel", "Okafor"] as const;
 export const APPOINTMENT_TYPES = ["routine", "follow up", "urgent"] as const;
+export const TIMES_OF_DAY = ["morning", "afternoon"] as const;
 export const FAULTS = ["none", "error", "hang", "answer lost", "slot taken"] as const;
 
 export type Physician = (typeof PHYSICIANS)[number];
@@ -27,6 +28,7 @@ export interface SlotQuery {
   physician?: Physician;
   from?: string;
   to?: string;
+  timeOfDay?: (typeof TIMES_OF_DAY)[number];
   type: AppointmentType;
 }
 

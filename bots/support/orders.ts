@@ -10,10 +10,10 @@ export const orderNumber = z
 
 // Every lookup that fails ends in the offer of a specialist.
 export const lookupErrors = {
-  timeout: "Our order system is slow right now. Try again, or say specialist to reach a person.",
-  failure: "I can't reach our order system. Try again, or say specialist to reach a person.",
+  timeout: "Our order system is slow right now. Would you like a specialist?",
+  failure: "I can't reach our order system. Would you like a specialist?",
 };
 
 export function noSuchOrder(number: string): Error {
-  return notFound(`I can't find order ${sayDigits(number)}. Try again, or say specialist to reach a person.`);
+  return notFound(`I can't find order ${sayDigits(number)}. Give me the number again, or would you like a specialist?`);
 }

@@ -1,13 +1,14 @@
-/**
- * Whole bookings with a clinic bot, on Wednesday, March 3, 2027. Each lists the caller's lines and every call that must
- * run. Data only, so that any harness can play it: an id stands as the patient's name or as "day time physician".
- */
+import type { ClinicOptions } from "./shipped-bots.js";
+
+/** Whole bookings with the clinic bot, on Wednesday, March 3, 2027. The lines are model-written. */
 export interface Booking {
   title: string;
   lines: string[];
+  /** Every call that runs. A booking stands as the backend holds it: the patient's name and "day time physician". */
   calls: [tool: string, args: Record<string, unknown>][];
-  /** What the backend must do: time out on the first search, or lose this slot once it has been offered. */
-  fault?: { searchTimesOut: true } | { taken: string };
+  /** What the caller hears after some of the lines, by their place. */
+  hears?: Record<number, RegExp>;
+  clinic?: ClinicOptions;
 }
 
 type Expected = Booking["calls"][number];
@@ -20,9 +21,9 @@ const lookup = (full_name = "Maria Garcia", date_of_birth = "1985-03-04"): Expec
   "lookup_patient",
   { full_name, date_of_birth },
 ];
-const book = (slot: string, appointment_type = "routine", patient_id = "Maria Garcia"): Expected => [
+const book = (slot: string, appointment_type = "routine", name = "Maria Garcia"): Expected => [
   "book_appointment",
-  { patient_id, slot_id: `2027-${slot}`, appointment_type },
+  { name, slot: `2027-${slot}`, type: appointment_type },
 ];
 
 const tuesday = "Is Doctor Lee free on Tuesday?";
@@ -32,6 +33,11 @@ const leeOnTuesday = search("Lee", "03-09");
 export const bookings: Booking[] = [
   {
     title: "a pick by its words, with the record looked up on the way",
+    hears: {
+      0: /Doctor Lee has nine AM, eleven thirty AM, or two thirty PM/,
+      1: /^What is your full name\?$/,
+      2: /^What is your date of birth\?$/,
+    },
     lines: [tuesday, "The two thirty.", "My name is Maria Garcia.", "March fourth, 1985.", "Yes.", "Yes."],
     calls: [leeOnTuesday, lookup(), book("03-09 14:30 Lee")],
   },
@@ -138,6 +144,7 @@ export const bookings: Booking[] = [
   },
   {
     title: "a surname spelled after nothing is found",
+    hears: { 4: /spell your full name/ },
     lines: [
       tuesday,
       "Nine a.m.",
@@ -171,7 +178,7 @@ export const bookings: Booking[] = [
   },
   {
     title: "the keypad for the pick, the birth date and consent",
-    lines: [tuesday, "DTMF: 2", "Maria Garcia", "DTMF: 03041985", "DTMF: 1", "DTMF: 1"],
+    lines: [tuesday, "keys 2", "Maria Garcia", "keys 03041985", "keys 1", "keys 1"],
     calls: [leeOnTuesday, lookup(), book("03-09 11:30 Lee")],
   },
   {
@@ -209,6 +216,7 @@ export const bookings: Booking[] = [
   },
   {
     title: "a plain no, and a fresh start",
+    hears: { 5: /I won't do that/ },
     lines: [tuesday, "The two thirty.", ...maria, "No.", "Is Doctor Patel free on Monday?", "Ten.", "Yes."],
     calls: [leeOnTuesday, lookup(), search("Patel", "03-08"), book("03-08 10:00 Patel")],
   },
@@ -219,6 +227,13 @@ export const bookings: Booking[] = [
   },
   {
     title: "off-topic lines and repeats along the way",
+    hears: {
+      0: /can't help with that.*check availability/,
+      2: /^On Tuesday, March ninth, Doctor Lee has/,
+      3: /can't help with that/,
+      8: /^That's a routine visit/,
+      10: /You're welcome/,
+    },
     lines: [
       "Who won the football last night?",
       tuesday,
@@ -247,11 +262,13 @@ export const bookings: Booking[] = [
   },
   {
     title: "giving up after two misses, and a second go",
+    hears: { 2: /didn't get that. What is your full name/, 3: /couldn't get the full name, so I haven't/ },
     lines: [tuesday, "Nine.", "I don't know.", "No idea.", "The nine o'clock one, please.", ...maria, "Yes."],
     calls: [leeOnTuesday, lookup(), book("03-09 09:00 Lee")],
   },
   {
     title: "a time that is not on offer",
+    hears: { 1: /don't have that one/ },
     lines: [tuesday, "Four o'clock.", "Okay, the afternoon one.", ...maria, "Yes."],
     calls: [leeOnTuesday, lookup(), book("03-09 14:30 Lee")],
   },
@@ -267,14 +284,93 @@ export const bookings: Booking[] = [
   },
   {
     title: "trying again after a timeout",
-    fault: { searchTimesOut: true },
+    clinic: { searchSecs: [8] },
+    hears: { 0: /schedule is slow/ },
     lines: [tuesday, "Try again.", "Nine.", ...maria, "Yes."],
     calls: [leeOnTuesday, leeOnTuesday, lookup(), book("03-09 09:00 Lee")],
   },
   {
     title: "a slot that has gone, and a yes to the next",
-    fault: { taken: "2027-03-09 09:00 Lee" },
-    lines: [tuesday, "Nine.", ...maria, "Yes, please.", "Yes."],
+    clinic: { fault: "slot taken" },
+    lines: [tuesday, "Nine.", ...maria, "Yes.", "Yes, please.", "Yes."],
+    hears: { 5: /just gone. The next is Tuesday, March ninth, at eleven thirty/ },
     calls: [leeOnTuesday, lookup(), book("03-09 11:30 Lee")],
+  },
+  {
+    title: "an answer that is lost, and questions about the outcome",
+    clinic: { fault: "answer lost" },
+    lines: [
+      "book me in with Patel tomorrow",
+      "ten o'clock",
+      ...maria,
+      "yes",
+      "did it go through",
+      "What was my confirmation number?",
+    ],
+    hears: { 5: /checking.*You're booked/, 6: /^You're booked/, 7: /^Your confirmation number is [a-z, ]+\.$/ },
+    calls: [search("Patel", "03-04"), lookup(), book("03-04 10:00 Patel")],
+  },
+  {
+    title: "slips in the pick, the birth date and a yes, which is asked for again",
+    lines: [
+      "Is doctor Akaffer free on Friday?",
+      "three thirty's good",
+      "Stephen Clarke.",
+      "May ate nineteen sixty six",
+      "Ness, please.",
+      "Yes.",
+      "Yes.",
+    ],
+    hears: { 4: /is that a yes/ },
+    calls: [
+      search("Okafor", "03-05"),
+      lookup("Stephen Clarke", "1966-05-08"),
+      book("03-05 15:30 Okafor", "routine", "Steven Clark"),
+    ],
+  },
+  {
+    title: "a doctor who does not work there",
+    lines: ["Is Doctor Smith free on Tuesday?", "Who have you got?", "Lee.", "Half eleven.", ...maria, "Yes."],
+    hears: { 0: /^Which doctor would you like\?$/, 1: /Lee, Patel, Okafor/ },
+    calls: [leeOnTuesday, lookup(), book("03-09 11:30 Lee")],
+  },
+  {
+    title: "a part of the day that the first offer lacked",
+    lines: [
+      "Good morning, I need an appointment.",
+      "Do you have anything in the afternoon?",
+      "One o'clock.",
+      ...maria,
+      "Yes.",
+    ],
+    calls: [
+      search("any"),
+      ["check_availability", { ...search("any")[1], time_of_day: "afternoon" }],
+      lookup(),
+      book("03-04 13:00 Patel"),
+    ],
+  },
+  {
+    title: "an offer turned down, and another doctor on the same day",
+    lines: [tuesday, "None of those work.", "What about Doctor Patel?", "The last.", ...maria, "Yes."],
+    calls: [leeOnTuesday, search("Patel", "03-09"), lookup(), book("03-09 16:00 Patel")],
+  },
+  {
+    title: "an urgent visit today, and a goodbye",
+    lines: [
+      "I need an urgent appointment today.",
+      "The earliest.",
+      "David Brown January thirtieth nineteen fifty eight",
+      "Yep.",
+      "Go ahead.",
+      "That's all, bye.",
+    ],
+    hears: { 5: /Goodbye/ },
+    calls: [
+      search("any", "03-03", "03-03", "urgent"),
+      lookup("David Brown", "1958-01-30"),
+      book("03-03 08:30 Okafor", "urgent", "David Brown"),
+      ["end_call", {}],
+    ],
   },
 ];

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "@jest/globals";
-import { decide, picker } from "./simulation.js";
+import { now, picker } from "./phone.js";
 
 const file = new URL("../../../shared/data/requests.jsonl", import.meta.url);
 const present = existsSync(file);
@@ -14,17 +14,32 @@ beforeAll(() => picker.prepare!(), 300_000);
     const rows: { text: string; tool: string | null }[] = lines.map((line) => JSON.parse(line));
     const textsOf = (name: string | null) => rows.filter(({ tool }) => tool === name).map(({ text }) => text);
     const names = [...new Set(rows.flatMap(({ tool }) => tool ?? []))];
-    const tools = names.map((name) => ({ name, description: "", parameters: {}, issued: [], examples: textsOf(name).slice(0, 3) }));
+    const tools = names.map((name) => ({
+      name,
+      description: "",
+      parameters: {},
+      issued: [],
+      examples: textsOf(name).slice(0, 3),
+    }));
     const shareRight = async (cases: (readonly [string, string | undefined])[]) => {
       let right = 0;
       for (const [content, name] of cases) {
-        if ((await decide([{ role: "user", content }], tools)).call?.name === name) right++;
+        const request = { messages: [{ role: "user", content }], tools, toolChoice: "auto", now } as const;
+        let ran: string | undefined;
+        for await (const event of picker.stream(request, { signal: new AbortController().signal })) {
+          if (event.type === "tool-call") ran = event.call.name;
+        }
+        if (ran === name) right++;
       }
       return right / cases.length;
     };
-    const requests = names.flatMap((name) => textsOf(name).slice(3).map((text) => [text, name] as const));
+    const requests = names.flatMap((name) =>
+      textsOf(name)
+        .slice(3)
+        .map((text) => [text, name] as const),
+    );
     expect(await shareRight(requests)).toBeGreaterThanOrEqual(0.95);
     expect(await shareRight(textsOf(null).map((text) => [text, undefined]))).toBeGreaterThanOrEqual(0.95);
   },
-  180_000,
+  300_000,
 );

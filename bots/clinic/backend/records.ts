@@ -78,14 +78,16 @@ export class Records {
   }
 
   /** The first three after `after`, which is a date with or without a time. */
-  #openSlots({ physician, type }: SlotQuery, after: string): Slot[] {
+  #openSlots({ physician, type, timeOfDay }: SlotQuery, after: string): Slot[] {
     const { date, time } = wallClock(this.now());
     return this.sql(
       `SELECT * FROM slots WHERE date || time > max(?, ?) AND physician = coalesce(?, physician)
-         AND id NOT IN (SELECT slot_id FROM bookings) ORDER BY date, time LIMIT 3`,
+         AND time >= ? AND time < ? AND id NOT IN (SELECT slot_id FROM bookings) ORDER BY date, time LIMIT 3`,
       after,
       type === "urgent" ? date + time : addDays(date, 1),
       physician ?? null,
+      timeOfDay === "afternoon" ? "12:00" : "00:00",
+      timeOfDay === "morning" ? "12:00" : "24:00",
     );
   }
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { APPOINTMENT_TYPES, type Controls, FAULTS, type PatientBookings, PHYSICIANS } from "../api.js";
+import { APPOINTMENT_TYPES, type Controls, FAULTS, type PatientBookings, PHYSICIANS, TIMES_OF_DAY } from "../api.js";
 import { HttpError } from "./http.js";
 import type { Records } from "./records.js";
 
@@ -13,6 +13,7 @@ const slotQuery = z.object({
   physician: z.enum(PHYSICIANS).optional(),
   from: day.optional(),
   to: day.optional(),
+  timeOfDay: z.enum(TIMES_OF_DAY).optional(),
   type,
 });
 const patient = z.object({ patientId: z.string() });

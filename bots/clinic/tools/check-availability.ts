@@ -1,6 +1,6 @@
 import { notFound, reply, type Tool, tool } from "holdline";
 import { z } from "zod";
-import { APPOINTMENT_TYPES, PHYSICIANS } from "../api.js";
+import { APPOINTMENT_TYPES, PHYSICIANS, TIMES_OF_DAY } from "../api.js";
 import type { ClinicClient } from "../client.js";
 import { offered, saySlot, saySlots } from "../wording.js";
 
@@ -14,10 +14,10 @@ export function checkAvailability(clinic: ClinicClient): Tool {
       "I need an appointment.",
       "I'd like to book an appointment next week.",
       "Do you have anything tomorrow?",
-      "When can I see Doctor Patel?",
       "What times are available on Friday?",
-      "I need to see a doctor urgently.",
+      "I'm sick and need to see a doctor urgently.",
       "Can I come in for a follow up?",
+      "I'd like to schedule a checkup or a physical.",
     ],
     // Nothing is required, so the caller's first sentence is enough to get an offer.
     parameters: z.object({
@@ -31,6 +31,10 @@ export function checkAvailability(clinic: ClinicClient): Tool {
         .refine(({ from, to }) => from <= to, "from must not be after to")
         .optional()
         .meta({ ask: "Which day suits you?", description: "Both days count. Leave it out for the next two weeks." }),
+      time_of_day: z
+        .enum([...TIMES_OF_DAY, "any"])
+        .optional()
+        .meta({ ask: "Morning or afternoon?" }),
       appointment_type: z
         .enum(APPOINTMENT_TYPES)
         .default("routine")
@@ -41,8 +45,13 @@ export function checkAvailability(clinic: ClinicClient): Tool {
       timeout: "The schedule is slow right now. Ask me again in a moment, or ask for the front desk.",
       failure: "I can't open the schedule right now. Ask me again, or ask for the front desk.",
     },
-    async run({ physician, date_range, appointment_type }, { signal }) {
-      const query = { ...date_range, physician: physician === "any" ? undefined : physician, type: appointment_type };
+    async run({ physician, date_range, time_of_day, appointment_type }, { signal }) {
+      const query = {
+        ...date_range,
+        physician: physician === "any" ? undefined : physician,
+        timeOfDay: time_of_day === "any" ? undefined : time_of_day,
+        type: appointment_type,
+      };
       const { slots, next } = await clinic.openings(query, { signal });
       if (slots.length > 0) {
         const question = slots.length === 1 ? "Would you like it?" : "Which would you like?";

@@ -11,8 +11,9 @@ const about = {
     "I have to move my existing appointment.",
     "I can't make it to my visit.",
     "Let me talk to a person.",
-    "Front desk, please.",
-    "I have a question about my bill.",
+    "Operator.",
+    "I have a question about my bill or insurance.",
+    "I need a prescription refilled.",
   ],
 };
 

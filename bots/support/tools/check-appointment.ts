@@ -1,4 +1,4 @@
-import { notFound, reply, type Tool, tool } from "holdline";
+import { reply, type Tool, tool } from "holdline";
 import { sayDate, sayTime } from "holdline/speech";
 import { z } from "zod";
 import { lookupErrors, noSuchOrder, orderNumber } from "../orders.js";
@@ -21,7 +21,7 @@ export function checkAppointment(store: OrderStore): Tool {
     async run({ order_number }, { signal }) {
       const order = await store.find(order_number, signal);
       if (!order) throw noSuchOrder(order_number);
-      if (!order.installation) throw notFound("That order has no appointment. To arrange one, say specialist.");
+      if (!order.installation) return reply("That order has no appointment. Would you like a specialist?");
       const day = sayDate(order.installation.date, { weekday: true, year: false });
       return reply(`Your ${order.item} will be installed on ${day}, at ${sayTime(order.installation.time)}.`);
     },

@@ -14,6 +14,7 @@ export function getOrderStatus(store: OrderStore): Tool {
       "What's the status of order 12345?",
       "Has my package shipped yet?",
       "When will my delivery arrive?",
+      "What I bought hasn't come yet.",
       "I'd like to track a purchase.",
     ],
     parameters: z.object({ order_number: orderNumber }),

@@ -10,8 +10,9 @@ const about = {
     "I'd like to talk to a specialist.",
     "Can I speak to a real person?",
     "I want to return it for a refund.",
+    "I want to cancel my order.",
     "It arrived damaged.",
-    "I need to reschedule the installation.",
+    "I need to move or reschedule the installation.",
   ],
 };
 

@@ -16,6 +16,7 @@ export function updateAddress(store: OrderStore): Tool {
     examples: [
       "I need to change my delivery address.",
       "Can you send it somewhere else?",
+      "Ship my order to 10 Park Road.",
       "I've moved house.",
       "The shipping address is wrong.",
       "Please update my address.",

@@ -50,14 +50,28 @@ function resolve(node: unknown, root: JsonSchema, depth = 0): JsonSchema {
   return Object.assign({}, ...parts, members[0], constants.length ? { enum: constants } : {}, own) as JsonSchema;
 }
 
-function kindOf(schema: JsonSchema): Kind {
+function kindOf(schema: JsonSchema, name = ""): Kind {
   const types = [schema.type].flat();
   if (valuesOf(schema).length) return "choice";
   if (types.includes("boolean")) return "boolean";
   if (types.includes("integer") || types.includes("number")) return "number";
   if (schema.format === "date" || schema.format === "time") return schema.format;
   if (schema.format === "date-time") return "datetime";
-  return typeof schema.pattern === "string" && schema.format !== "email" ? "code" : "text";
+  if (schema.format === "email") return "text";
+  if (typeof schema.pattern === "string") return kindByPattern(patternOf(schema.pattern));
+  return /^(number|id|code|reference|zip|postcode|phone|pin)$/.test(wordsOf(name).at(-1) ?? "") ? "code" : "text";
+}
+
+const patternOf = (source: string): RegExp => new RegExp(source, /\\[pP]\{/.test(source) ? "u" : "");
+
+/** zod gives a time or a local date-time no `format`, and people write their own patterns for both. */
+function kindByPattern(pattern: RegExp): Kind {
+  const fits = (...samples: string[]): boolean => samples.some((sample) => pattern.test(sample));
+  if (fits("Ann Fox")) return "text";
+  if (fits("1430", "2027")) return "code";
+  if (fits("14:30", "14:30:00", "14:30:00.000")) return "time";
+  if (fits("2027-03-09")) return fits("20-27") ? "code" : "date";
+  return fits("2027-03-09T14:30:00") ? "datetime" : "code";
 }
 
 function cuesOf(name: string, schema: JsonSchema): string[] {
@@ -83,12 +97,12 @@ function fieldsOf(spec: ToolSpec, parent: JsonSchema, above: string[], inOptiona
     const members = Object.values(isRecord(schema.properties) ? schema.properties : {}).map((member) =>
       resolve(member, spec.parameters),
     );
-    const range = members.length === 2 && members.every((member) => member.format === "date");
+    const range = members.length === 2 && members.every((member) => kindOf(member) === "date");
     if (members.length && !range && !list) {
       // A schema may refer to itself.
       return above.length < 3 ? fieldsOf(spec, schema, path, inOptional || !required) : [];
     }
-    const kind = !above.length && spec.issued.includes(name) ? "id" : range ? "range" : kindOf(schema);
+    const kind = !above.length && spec.issued.includes(name) ? "id" : range ? "range" : kindOf(schema, name);
     const past = [schema, parent, ...members].some((part) => part.past === true);
     const choices = valuesOf(schema).filter((choice) => choice !== null);
     const key = [path.join("."), kind, past, list].join();
@@ -123,7 +137,7 @@ export function accepts(field: Field, value: unknown): boolean {
   if (typeof value !== "string") return value !== undefined;
   if (value.length < limit("minLength", 1) || value.length > limit("maxLength", Infinity)) return false;
   const { pattern } = field.schema;
-  return typeof pattern !== "string" || new RegExp(pattern, /\\[pP]\{/.test(pattern) ? "u" : "").test(value);
+  return typeof pattern !== "string" || patternOf(pattern).test(value);
 }
 
 /** Whether a word is one by which the caller names this field. */

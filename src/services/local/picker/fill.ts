@@ -2,15 +2,16 @@ import { isDeepStrictEqual } from "node:util";
 import { type Field, isCue, type Kind } from "./fields.js";
 import { assign, type Claim } from "./values/assign.js";
 import { booleanMentions } from "./values/booleans.js";
-import { choiceMentions } from "./values/choices.js";
-import { codeMentions } from "./values/codes.js";
+import { choiceMentions, dayPartIn, namesStranger } from "./values/choices.js";
+import { codeMentions, namesCode } from "./values/codes.js";
 import { dateMentions, dateValue, daysOf, findDays, isBirthDate, readAfter } from "./values/dates.js";
 import type { Days } from "./values/days.js";
-import { numberMentions } from "./values/numbers.js";
+import { namesNumber, numberMentions } from "./values/numbers.js";
+import { placeMentions } from "./values/places.js";
 import { textAnswer, textMentions } from "./values/text.js";
-import { findClocks, hourOf, timeText, timeValue } from "./values/times.js";
+import { dateTimeValue, findClocks, hourOf, timeText, timeValue } from "./values/times.js";
 import { months } from "./words/calendar-words.js";
-import type { Mention, Utterance } from "./words/utterance.js";
+import type { Mention, Span, Utterance } from "./words/utterance.js";
 
 /** What a turn gave. An undefined value means that the caller ruled out what the field held. */
 export type Changes = Map<Field, unknown>;
@@ -65,7 +66,10 @@ export class Filler {
     const { turn, options, changes } = this;
     const { asked, today } = options;
     const of = (kind: Kind): Field[] => this.fields.filter((field) => field.kind === kind);
-    const codes = (fields: Field[]): void => this.read(fields, (field) => codeMentions(turn, field, field === asked));
+    const codes = (fields: Field[]): void =>
+      this.read(fields, (field) =>
+        codeMentions(turn, field, field === asked).filter((span) => !this.isQuantity(field, span)),
+      );
     if (asked?.kind === "code") codes(of("code"));
     // Half a birth date is still an answer to its question, and not the day wanted.
     const halfAnswer = asked && isBirthDate(asked) && !changes.has(asked) && turn.has(`\\d\\S*|${months.join("|")}`);
@@ -75,13 +79,36 @@ export class Filler {
     this.read(of("time"), (field) => this.times(field, (time) => timeValue(field, time)));
     for (const clock of findClocks(turn)) if (!clock.value.bare) turn.take(clock);
     this.read(of("choice"), (field) => choiceMentions(turn, field, field === asked));
+    for (const field of of("choice").filter((each) => !changes.has(each))) {
+      const part = dayPartIn(turn, field);
+      if (part !== undefined || (field !== asked && namesStranger(turn, field))) changes.set(field, part);
+    }
     this.read(of("number"), (field) => numberMentions(turn, field, field === asked));
     this.read(of("boolean"), (field) => booleanMentions(turn, field, field === asked));
     const named = (field: Field): boolean => turn.leftover().some((word) => isCue(field, word));
     codes(this.others.filter((field) => field.kind === "code" && named(field)));
-    // A pattern may describe words and not a code.
-    if (asked?.kind === "code" && !changes.size) this.read([asked], (field) => textAnswer(turn, field));
+    this.read(
+      of("text").filter((field) => !changes.has(field)),
+      (field) => placeMentions(turn, field),
+    );
+    // A code may be a word, such as a coupon's.
+    if (asked?.kind === "code" && !changes.size && turn.leftover().length <= (asked.schema.pattern ? 6 : 1))
+      this.read([asked], (field) => textAnswer(turn, field));
     return changes;
+  }
+
+  /** Digits that fit a code's pattern may still be an amount: "it reads 12405" is no zip code. */
+  private isQuantity(code: Field, span: Span): boolean {
+    const { turn } = this;
+    const { asked, held, underReview = [] } = this.options;
+    if (code === asked || namesCode(turn, code, span.from) || /[a-z]\d|\d[a-z]/i.test(turn.raw(span))) return false;
+    const settled = held(code) !== undefined && !underReview.includes(code);
+    return this.fields.some(
+      (field) =>
+        field.kind === "number" &&
+        (field === asked || settled || namesNumber(turn, field, span) || namesCode(turn, field, span.from)) &&
+        numberMentions(turn, field, field === asked).some(({ from }) => from === span.from),
+    );
   }
 
   private read(fields: readonly Field[], mentionsOf: (field: Field) => Mention[]): void {
@@ -111,7 +138,7 @@ export class Filler {
       const start = field === pair[1] ? (daysOf(held(pair[0]!)) ?? mentions[0]?.value) : undefined;
       return mentions.flatMap((mention) => {
         const days = start ? readAfter(turn, mention, start, context) : mention.value;
-        const time = (text: string): string => new Date(`${days.from}T${text}`).toISOString();
+        const time = (text: string): string => dateTimeValue(field, days.from, text);
         const value = dateValue(field, days);
         const whole = value && field.kind === "datetime" ? this.times(field, time).at(-1)?.value : value;
         return whole === undefined ? [] : { ...mention, value: whole };
@@ -132,7 +159,10 @@ export class Filler {
     const earlier = Number(before) >= 17 ? ["evening"] : [];
     return findClocks(this.turn).flatMap((mention) => {
       const { value: clock, from, to } = mention;
-      if (clock.bare && ((!expected && to - from < 2) || /^(people|of)$/.test(this.turn.word(to)))) return [];
+      const counts =
+        /^(people|of)$/.test(this.turn.word(to)) ||
+        (/^(\d+th|that|this|last)$/.test(this.turn.word(from - 1)) && /^one$/i.test(this.turn.raw(mention)));
+      if (clock.bare && ((!expected && to - from < 2) || counts)) return [];
       const value = write(timeText(hourOf(clock, [this.turn.source, ...earlier, ...hints]), clock.minute));
       return value === undefined ? [] : { from, to, value };
     });

@@ -1,38 +1,14 @@
 import { LRUCache } from "lru-cache";
 import type { ToolSpec } from "../../../pipeline/conversation.js";
 import type { Encoder } from "../encoder.js";
-import { wordsOf } from "./words/common-words.js";
+import { anchorsOf, forms, sentencesOf, topicWords, verbsOf } from "./wording.js";
+import { isFactQuestion } from "./words/small-talk.js";
+import { Utterance } from "./words/utterance.js";
 
 export interface Ranked<T> {
   tool: T;
-  /** A cosine. */
+  /** A cosine, with the nudges below. */
   score: number;
-}
-
-/** How people ask for anything. Left in, it makes "can you help me find my keys" resemble every polite example. */
-const politeness =
-  /\b(?:(?:would you like|do you want)(?: me)?(?: to)?|(?:can|could|would|will|shall) (?:you|i|we)|(?:i|we)(?:'d| would|'m| am|'re| are)? (?:like|love|want|wanna|need|wanting|needing|trying|looking|hoping|wish)(?: to| for)?|(?:help|assist)(?: me| us)?(?: with| in| to)?|(?:find|finding|locate|search for|look for|looking for|get|tell|give|show)(?: me| us)?|please|kindly|hello|hi|hey|actually|for me)\b/g;
-
-/** A text as it stands and with only its topic. Each is compared with its own kind, and the two scores averaged. */
-function forms(text: string): [string, string] {
-  const tidy = (part: string): string => part.replace(/[\s?.!,]+/g, " ").trim();
-  const whole = tidy(text.toLowerCase().replaceAll("’", "'"));
-  return [whole, tidy(whole.replace(politeness, " ")) || whole];
-}
-
-export function sentencesOf(text: string): string[] {
-  return text.split(/(?<!\b(?:dr|mr|mrs|ms|st|[a-z])\.)(?<=[.?!])\s+/i).filter(Boolean);
-}
-
-/** An encoder ignores "never", so only the first sentence of a description is safe to use. */
-function anchorsOf({ name, description, examples }: ToolSpec): string[] {
-  const purpose = (sentencesOf(description)[0] ?? "")
-    .replace(/[,;]? (?:but |and )?\b(?:never|not|don't|do not)\b (?:use|call|for|to|when)\b.*/i, "")
-    .replace(
-      /^(?:use|call)(?: this| it)?(?: tool)?(?: only)? (?:when|once|if|to|for) (?:(?:the|a) (?:caller|user) )?/i,
-      "",
-    );
-  return [...examples, purpose, wordsOf(name).join(" ")].filter((text) => text.trim());
 }
 
 function dot(a: Float32Array, b: Float32Array): number {
@@ -49,46 +25,76 @@ function centre(vectors: readonly Float32Array[]): Float32Array {
 
 type Vectors = [whole: Float32Array, topic: Float32Array];
 
+/** A tool's examples, or a turn's sentences. */
+interface Texts {
+  vectors: Vectors[];
+  words: Set<string>;
+  verbs: string[];
+  /** One of them asks for a fact. */
+  asks: boolean;
+}
+
+/** The encoder hears the subject and little of the verb: to it, "reschedule my visit" is much like "book a visit". */
+const ownVerbNudge = 0.14;
+const ownWordNudge = 0.06;
+/** "How much is my bill?" is nearer to "pay my bill" than it should be. */
+const questionNudge = 0.08;
+
+const cache = (): LRUCache<string, Texts> =>
+  new LRUCache({ maxSize: 4000, sizeCalculation: ({ vectors }) => vectors.length });
+
 /** Ranks tools by how near a text is to their examples. */
 export class Router {
   // Apart, so that a busy line's turns never evict the examples. Turns are kept since each request reads them again.
-  private readonly anchors = new LRUCache<string, Vectors[]>({ maxSize: 4000, sizeCalculation: (all) => all.length });
-  private readonly turns = new LRUCache<string, Vectors[]>({ maxSize: 4000, sizeCalculation: (all) => all.length });
+  private readonly anchors = cache();
+  private readonly turns = cache();
 
   constructor(private readonly encoder: Encoder) {}
 
   /** Nearest first. */
   async rank<T extends ToolSpec>(text: string, tools: readonly T[]): Promise<Ranked<T>[]> {
     if (!tools.length) return [];
-    const [parts, ...anchors] = await Promise.all([this.partsOf(text), ...tools.map((tool) => this.anchorsOf(tool))]);
-    const scoreOf = (near: Vectors[]): number =>
-      Math.max(...parts.flatMap((part) => near.map((to) => (dot(part[0], to[0]) + dot(part[1], to[1])) / 2)));
+    const [turn, ...anchors] = await Promise.all([this.partsOf(text), ...tools.map((tool) => this.anchorsOf(tool))]);
+    const scoreOf = (near: Texts): number => {
+      const cosines = turn.vectors.flatMap(([whole, topic]) =>
+        near.vectors.map((to) => (dot(whole, to[0]) + dot(topic, to[1])) / 2),
+      );
+      const isOwn = (word: string): boolean => anchors.every((each) => each.words.has(word) === (each === near));
+      const own = turn.verbs.some(isOwn) ? ownVerbNudge : [...turn.words].some(isOwn) ? ownWordNudge : 0;
+      const otherMood = turn.asks && !near.asks && anchors.some(({ asks }) => asks);
+      return Math.max(...cosines) + own - (otherMood ? questionNudge : 0);
+    };
     return tools.map((tool, at) => ({ tool, score: scoreOf(anchors[at]!) })).sort((a, b) => b.score - a.score);
   }
 
   /** A request may be one sentence among small talk, so a turn's sentences are tried beside the whole. */
-  private async partsOf(text: string): Promise<Vectors[]> {
+  private async partsOf(text: string): Promise<Texts> {
     const sentences = sentencesOf(text).filter((sentence) => sentence.split(" ").length > 2);
-    const parts = this.turns.get(text) ?? (await this.embed([text, ...sentences.slice(-3)]));
+    const parts = this.turns.get(text) ?? (await this.read([text, ...sentences.slice(-3)]));
     this.turns.set(text, parts);
     return parts;
   }
 
-  private async anchorsOf(tool: ToolSpec): Promise<Vectors[]> {
+  private async anchorsOf(tool: ToolSpec): Promise<Texts> {
     const texts = anchorsOf(tool);
     const key = JSON.stringify(texts);
     const cached = this.anchors.get(key);
     if (cached) return cached;
-    const each = await this.embed(texts);
-    const all: Vectors[] = [...each, [centre(each.map(([whole]) => whole)), centre(each.map(([, topic]) => topic))]];
+    const all = await this.read(texts);
+    all.vectors.push([centre(all.vectors.map(([whole]) => whole)), centre(all.vectors.map(([, topic]) => topic))]);
     this.anchors.set(key, all);
     return all;
   }
 
-  private async embed(texts: readonly string[]): Promise<Vectors[]> {
+  private async read(texts: readonly string[]): Promise<Texts> {
     const pairs = texts.map(forms);
     const distinct = [...new Set(pairs.flat())];
     const vectors = await this.encoder.embed(distinct);
-    return pairs.map((pair) => pair.map((form) => vectors[distinct.indexOf(form)]!) as Vectors);
+    return {
+      vectors: pairs.map((pair) => pair.map((form) => vectors[distinct.indexOf(form)]!) as Vectors),
+      words: new Set(texts.flatMap((text) => [...topicWords(text)])),
+      verbs: texts.flatMap(verbsOf),
+      asks: texts.some((text) => isFactQuestion(new Utterance(text))),
+    };
   }
 }

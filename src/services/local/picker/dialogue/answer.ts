@@ -6,7 +6,7 @@ import { Utterance } from "../words/utterance.js";
 import { asPick } from "./choose.js";
 import { lines } from "./lines.js";
 import { advance, miss } from "./plan.js";
-import { asides, nearness, otherRequest, route, start } from "./requests.js";
+import { asides, nearness, otherRequest, route, routeByValues, start } from "./requests.js";
 import type { Dialogue, Step } from "./state.js";
 
 const requestWords =
@@ -35,9 +35,10 @@ export async function asAnswer(dialogue: Dialogue, asked: Field, text: string): 
   const answered = changes.get(asked) !== undefined;
   const anyText = answered && asked.kind === "text";
   const requesting = new Utterance(text).has(requestWords);
-  if (anyText || asides(turn, errand).length) {
+  if (anyText || (asides(turn, errand).length && !says(turn, "unsure"))) {
     const bar = anyText && !requesting ? nearness.certain : changes.size ? nearness.clear : undefined;
     const other = await otherRequest(dialogue, text, dialogue.goal, bar);
+    if (other && answered && !anyText) dialogue.remember(new Map([[asked, changes.get(asked)]]));
     if (other) return start(dialogue, other, text);
     // Saying the request again is no answer to its question.
     if (anyText && requesting && !/\d/.test(text) && (await route(dialogue, text, nearness.certain)))
@@ -46,6 +47,10 @@ export async function asAnswer(dialogue: Dialogue, asked: Field, text: string): 
   const picked = answered ? undefined : await asPick(dialogue, text);
   if (picked) return picked;
   if (changes.size) {
+    const keys = dialogue.withSources(dialogue.goal).flatMap(({ fields }) => fields.map(({ key }) => key));
+    const beside = [...changes.keys()].every(({ key }) => !keys.includes(key)) && !dialogue.detour;
+    const wanted = beside && dialogue.goal!.issued.length === 0 ? await routeByValues(dialogue, text) : undefined;
+    if (wanted && !wanted.issued.length) return start(dialogue, wanted, text);
     dialogue.remember(changes);
     return advance(dialogue);
   }
@@ -54,7 +59,7 @@ export async function asAnswer(dialogue: Dialogue, asked: Field, text: string): 
     dialogue.begin();
     return { say: lines.declined };
   }
-  const step = requesting ? await route(dialogue, text, nearness.clear) : undefined;
+  const step = requesting && !says(heard, "unsure") ? await route(dialogue, text, nearness.clear) : undefined;
   const elsewhere = step && step !== dialogue.goal && !step.fields.includes(asked);
   return elsewhere ? start(dialogue, step, text) : (askForTheRest(dialogue, asked, text) ?? miss(dialogue));
 }

@@ -6,8 +6,9 @@ import { asPick } from "./choose.js";
 import { abilities, choiceQuestion, lines, question } from "./lines.js";
 import { isOpenQuestion, questionIn, wantsYesOrNo } from "./outcome.js";
 import { advance, miss } from "./plan.js";
+import { recall } from "./recall.js";
 import { asides, farewell, hangUpTool, nearness, route, routeByValues, start } from "./requests.js";
-import { again, asRevision } from "./revise.js";
+import { again, asRevision, retry } from "./revise.js";
 import type { Dialogue, Step } from "./state.js";
 import { agree, canRetry, decline, offerInPlay } from "./yes-or-no.js";
 
@@ -20,7 +21,7 @@ async function asSmallTalk(dialogue: Dialogue, talk: SmallTalk, text: string): P
       // Only the runtime's own read-back can be consented to, so the call is made again.
       return proposal ? again(dialogue, proposal) : { say: said.replace(`${lines.missed} `, "") || lines.prompt };
     case "retry":
-      if (last && (canRetry(last) || last === dialogue.lastRead)) return again(dialogue, last);
+      if (last && (canRetry(last) || last === dialogue.lastRead)) return retry(dialogue, last);
       return last?.status === "unknown" ? { say: lines.cannot } : undefined;
     case "cancel": {
       if (proposal) return decline(dialogue);
@@ -64,6 +65,8 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const stock = talk && empty ? await asSmallTalk(dialogue, talk, text) : undefined;
   if (stock) return stock;
   if (asked) return asAnswer(dialogue, asked, text);
+  const recalled = dialogue.goal ? undefined : recall(dialogue, text);
+  if (recalled) return recalled;
 
   const unsettled = last && /^(awaiting_consent|not_found|refused|timeout|failed|cancelled)$/.test(last.status);
   const revisable = unsettled ? last : lastRead;
@@ -92,7 +95,10 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const valued = bare || refusing ? undefined : await routeByValues(dialogue, text);
   if (valued) return start(dialogue, valued, text);
 
-  if (side === "no") return empty && isOpenQuestion(questionIn(dialogue.said)) ? farewell(dialogue) : decline(dialogue);
+  if (side === "no")
+    return empty && isOpenQuestion(questionIn(dialogue.said))
+      ? farewell(dialogue)
+      : decline(dialogue, talk === "thanks");
   if (talk === "thanks" && !(side && wantsYesOrNo(dialogue.said))) return { say: lines.welcome };
   if (side === "yes") {
     const request = bare || wantsYesOrNo(dialogue.said) ? undefined : await route(dialogue, text);

@@ -25,18 +25,30 @@ export const lines = {
 export const spoken = (name: string): string => wordsOf(name).join(" ");
 const nameOf = (field: Field): string => spoken(field.path.slice(-2).join(" "));
 
+const choicesOf = ({ choices }: Field): string =>
+  listOf(
+    choices.map((choice) => String(choice).replaceAll("_", " ")),
+    "or",
+  );
+
+/** A second asking names an enum's values, if the first did not. */
+export function questionAgain(field: Field): string {
+  const first = question(field);
+  const unnamed = field.choices.some((choice) => !spoken(first).includes(spoken(String(choice))));
+  return unnamed && field.choices.length <= 8 ? `You can say ${choicesOf(field)}. ${first}` : first;
+}
+
 export function question(field: Field): string {
   if (typeof field.schema.ask === "string") return field.schema.ask;
   const name = nameOf(field);
+  if (/^(date|day)$/.test(spoken(field.name)) && field.kind === "date") return "For which day?";
+  if (spoken(field.name) === "time" && field.kind === "time") return "At what time?";
   if (field.kind === "boolean") return `${name[0]?.toUpperCase()}${name.slice(1)}: yes or no?`;
   if (field.kind === "range") return "For which day or days?";
   if (field.kind === "datetime") return "For which day and time?";
   if (field.kind === "choice" && field.choices.length <= 5) {
     const which = /^(from|to) /.test(name) ? name.replace(" ", " which ") : `which ${name}`;
-    return `${which[0]!.toUpperCase()}${which.slice(1)}: ${listOf(
-      field.choices.map((choice) => String(choice).replaceAll("_", " ")),
-      "or",
-    )}?`;
+    return `${which[0]!.toUpperCase()}${which.slice(1)}: ${choicesOf(field)}?`;
   }
   if (field.kind === "number" && /[^s]s$/.test(name)) return `How many ${name.replace(/^(num|number of) /, "")}?`;
   return `What is ${isBirthDate(field) ? "your" : "the"} ${name}?`;
@@ -58,7 +70,8 @@ export function abilities(tools: readonly Tool[]): string {
   // A tool that has no examples and only serves another is not something to ask for.
   const names = tools
     .filter(({ name, examples }) => examples.length || !steps.has(name))
-    .map(({ name }) => spoken(name));
+    .map(({ name }) => spoken(name))
+    .filter((name) => !/^(end (the )?call|hang ?up)$/.test(name));
   if (!names.length) return "I have nothing that I can do on this line.";
   return `I can help with these: ${listOf(names.slice(0, 6), "and")}. What would you like?`;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolOutcome } from "../../../../pipeline/conversation.js";
 import type { Arguments, Tool } from "../fields.js";
-import { sentencesOf } from "../router.js";
+import { sentencesOf } from "../wording.js";
 import { isBirthDate } from "../values/dates.js";
 import { describeResult } from "./describe-result.js";
 import { lines } from "./lines.js";
@@ -23,12 +23,13 @@ export const isOpenQuestion = (text: string): boolean => /\b(any|some)thing else
 /** The last question in what the bot said, or else its last sentence. */
 export function questionIn(said: string): string {
   const sentences = sentencesOf(said);
-  return sentences.findLast((sentence) => sentence.endsWith("?")) ?? sentences.at(-1) ?? "";
+  const question = sentences.findLast((sentence) => sentence.endsWith("?"));
+  return question?.replace(/^.*, or (?=(?:would|shall|should|do) (?:you|i)\b)/i, "") ?? sentences.at(-1) ?? "";
 }
 
 export function wantsYesOrNo(said: string): boolean {
   const asking = questionIn(said);
-  const form = /(^|, )(does|do|shall|should|would|will|is|are|can|may|want|how (about|does|is))\b.*\?$/i;
+  const form = /(^|, |^or )(does|do|shall|should|would|will|is|are|can|may|want|how (about|does|is))\b.*\?$/i;
   return form.test(asking) && !isOpenQuestion(asking);
 }
 
@@ -48,6 +49,7 @@ function absorb(dialogue: Dialogue, settled: Settled): Offer[] {
   if (outcome.status === "refused" || (confirmed && /^(ok|unknown|not_found)$/.test(outcome.status)))
     spend(dialogue, settled);
   if (confirmed && outcome.status === "ok") dialogue.forgetOwn(tool);
+  if (repeats && outcome.say) dialogue.outcomeSaid = outcome.say;
   if (outcome.status === "not_found") {
     dialogue.forget(tool.fields.filter((field) => /text|code/.test(field.kind) || isBirthDate(field)));
   }

@@ -1,5 +1,5 @@
 import { type Arguments, type Field, setValue, type Tool } from "../fields.js";
-import { choiceQuestion, givingUp, lines, question } from "./lines.js";
+import { choiceQuestion, givingUp, lines, question, questionAgain } from "./lines.js";
 import { chosen, type Offer } from "./offers.js";
 import type { Dialogue, Step } from "./state.js";
 
@@ -18,7 +18,7 @@ export function askChoice(dialogue: Dialogue, offer: Offer): Step {
 /** Asks the open question again, or after a second miss gives up. */
 export function miss(dialogue: Dialogue, apology = lines.missed): Step {
   const { asked, choosing } = dialogue;
-  if (++dialogue.misses < 2) return { say: `${apology} ${asked ? question(asked) : choiceQuestion(choosing!)}` };
+  if (++dialogue.misses < 2) return { say: `${apology} ${asked ? questionAgain(asked) : choiceQuestion(choosing!)}` };
   dialogue.begin();
   return { say: givingUp(asked) };
 }

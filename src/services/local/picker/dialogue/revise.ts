@@ -11,7 +11,7 @@ import { asides, fieldToChange, nearness, route } from "./requests.js";
 import type { Dialogue, PastCall, Step } from "./state.js";
 
 /** Nothing marks free text as a correction, so it must resemble what it replaces, or be a few plain words. */
-function correctedText(turn: Utterance, call: PastCall): Changes {
+function correctedText(turn: Utterance, call: PastCall, alone: boolean): Changes {
   const candidates = call.tool.fields.flatMap((field) => {
     const previous = valueAt(call.args, field.path);
     const found = field.kind === "text" && typeof previous === "string" && textAnswer(turn, field, previous)[0];
@@ -23,7 +23,7 @@ function correctedText(turn: Utterance, call: PastCall): Changes {
       isPersonName(field) || (words.length <= 4 && !words.some(isCommon)) || turn.has("i said|should (?:be|say)");
     const apart =
       distance(previous.toLowerCase(), found.value.toLowerCase()) / Math.max(previous.length, found.value.length);
-    return alike || plain ? { field, found, apart } : [];
+    return alike || (plain && (alone || apart <= 0.5)) ? { field, found, apart } : [];
   });
   const [best] = candidates.sort((a, b) => a.apart - b.apart);
   if (!best || (candidates.length > 1 && best.apart > 0.6)) return new Map();
@@ -47,6 +47,12 @@ export function again(dialogue: Dialogue, call: PastCall, changes: Changes = new
   });
   dialogue.remember(changes);
   return advance(dialogue);
+}
+
+/** What matched nothing is asked for again. After any other failure, the same call may work. */
+export function retry(dialogue: Dialogue, call: PastCall): Step {
+  const missed = call.status === "not_found" ? call.tool.fields.find(({ kind }) => /text|code/.test(kind)) : undefined;
+  return missed ? askToChange(dialogue, call, missed) : again(dialogue, call);
 }
 
 export function askToChange(dialogue: Dialogue, call: PastCall, field: Field): Step {
@@ -92,7 +98,7 @@ export async function asRevision(
       /^(awaiting_consent|not_found|refused)$/.test(call.status) || turn.has("^(?:and )?(?:(?:what|how) about|try)");
     const words =
       own().every(({ kind }) => kind !== "text") && invited && (!own().length || call.tool.fields.some(isPersonName));
-    if (words) for (const [field, value] of correctedText(turn, call)) changes.set(field, value);
+    if (words) for (const [field, value] of correctedText(turn, call, !own().length)) changes.set(field, value);
   }
   if (!own().length || (asides(turn, chain).length && !unsettled && !loosely)) return undefined;
   return again(dialogue, call, changes);

@@ -35,6 +35,8 @@ export class Dialogue {
   lastRead: PastCall | undefined;
   /** What the bot has said since the caller last spoke. */
   said = "";
+  /** The latest outcome that followed a read-back. Unlike a read's, it cannot be fetched again. */
+  outcomeSaid = "";
   /** By argument name, oldest first. */
   readonly offers = new Map<string, Offer>();
   /** Keys of fields whose value the caller has refused, so that no default stands in for it. */

@@ -5,9 +5,9 @@ import { lines } from "./lines.js";
 import type { Offer } from "./offers.js";
 import { isOpenQuestion, questionIn, wantsYesOrNo } from "./outcome.js";
 import { pick } from "./pick.js";
-import { advance } from "./plan.js";
+import { advance, ask } from "./plan.js";
 import { fieldToChange, nearness, otherRequest, route, start } from "./requests.js";
-import { again, askToChange, changesTo } from "./revise.js";
+import { again, askToChange, changesTo, retry } from "./revise.js";
 import type { Dialogue, PastCall, Step } from "./state.js";
 
 /** A write whose outcome is unknown is absent: it is never tried again. */
@@ -35,10 +35,9 @@ export async function agree(dialogue: Dialogue): Promise<Step> {
   if (last?.status === "awaiting_consent") return last.dropped ? { say: lines.prompt } : again(dialogue, last);
   if (last?.status === "running") return { say: lines.working };
   if (last && canRetry(last) && (says(question, "retry") || /^(cancelled|not_run)$/.test(last.status)))
-    return again(dialogue, last);
+    return retry(dialogue, last);
   if (isOpenQuestion(asking) || said.endsWith(lines.outOfSteps) || !asking.endsWith("?")) {
-    const retry = last && /^(timeout|failed)$/.test(last.status) && says(new Utterance(said), "retry");
-    if (retry) return again(dialogue, last);
+    if (last && canRetry(last) && says(new Utterance(said), "retry")) return retry(dialogue, last);
     if (isOpenQuestion(asking) || dialogue.goal) return advance(dialogue);
   }
   const offer = choosing ?? offerInPlay(dialogue);
@@ -65,7 +64,8 @@ export async function agree(dialogue: Dialogue): Promise<Step> {
   return tool ? start(dialogue, tool, asking) : advance(dialogue);
 }
 
-export function decline(dialogue: Dialogue): Step {
+/** `politely` is "no, thanks", which turns down the whole errand and not just these options. */
+export function decline(dialogue: Dialogue, politely = false): Step {
   const { last } = dialogue;
   if (last?.status === "awaiting_consent" && !last.dropped) {
     last.dropped = true;
@@ -80,7 +80,11 @@ export function decline(dialogue: Dialogue): Step {
   }
   const offer = offerInPlay(dialogue);
   const day = offer?.source.fields.find(({ kind, past }) => /date|range/.test(kind) && !past);
-  if (last && day) return askToChange(dialogue, last, day);
+  if (last && day && !politely) {
+    // The day is kept, since the caller may answer with another time or person.
+    dialogue.resume(last);
+    return ask(dialogue, day);
+  }
   if (offer && !offer.lasting) dialogue.withdraw(offer);
   dialogue.begin();
   return { say: lines.declined };

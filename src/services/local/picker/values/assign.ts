@@ -1,7 +1,7 @@
 import { type Field, isCue } from "../fields.js";
 import { negated } from "../words/negation.js";
 import { type Mention, overlaps, type Span, type Utterance } from "../words/utterance.js";
-import { namesNumber } from "./numbers.js";
+import { namesNumber, withUnit } from "./numbers.js";
 
 export interface Claim extends Mention {
   field: Field;
@@ -72,6 +72,6 @@ export function assign(
       /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(claim.from - 3, claim.from)) ||
       !kept.some((other) => other.field === claim.field && firm(other)),
   );
-  for (const claim of [...result, ...ruledOut]) turn.take(claim);
+  for (const claim of [...result, ...ruledOut]) turn.take(firm(claim) ? withUnit(turn, claim.field, claim) : claim);
   return { kept: result, ruledOut };
 }

@@ -2,11 +2,18 @@ import { type Field, isCue } from "../fields.js";
 import { isCommon } from "../words/common-words.js";
 import { negated } from "../words/negation.js";
 import type { Mention, Utterance } from "../words/utterance.js";
-import { stance } from "../words/small-talk.js";
+import { says, stance } from "../words/small-talk.js";
+
+function implied(turn: Utterance): "yes" | "no" | undefined {
+  if (says(turn, "unsure")) return undefined;
+  if (turn.has("^(?:not|(?:i|we|it|he|she|they|that) (?:wont|isnt|arent|doesnt|havent|hasnt)|(?:im|were|its) not)"))
+    return "no";
+  return turn.has("^(?:i think so|(?:i|we|it|he|she|they) (?:is|does|has|will|did)|true)$") ? "yes" : undefined;
+}
 
 /** A flag is set by naming it ("with parking", "no parking"), or by a yes or no to its question. */
 export function booleanMentions(turn: Utterance, field: Field, asked: boolean): Mention<boolean>[] {
-  const answer = asked ? stance(turn) : undefined;
+  const answer = asked ? (stance(turn) ?? implied(turn)) : undefined;
   if (answer) return [{ from: 0, to: 1, value: answer === "yes" }];
   const weak = /^(allow|includ|need|want|requir|enabl)/;
   const named = turn.tokens.flatMap((_, from) => {

@@ -5,6 +5,7 @@ import { isCommon, sameStem, wordsOf } from "../words/common-words.js";
 import { type Mention, Utterance, withoutOverlaps } from "../words/utterance.js";
 
 const wildcard = /^(any|anyone|anybody|either|no ?preference)$/;
+const dayPart = /^(morning|afternoon|evening)$/;
 const indifferent =
   "any|either|anything|whatever|(?:dont|do not) (?:really )?(?:mind|care)|(?:doesnt|does not) (?:really )?matter|" +
   "(?:1th|next) available|you (?:choose|pick)|not (?:fussy|bothered)";
@@ -28,6 +29,25 @@ export function soundDistance(heard: string, word: string, expected: boolean): n
   return alike ? 0.1 + spelling + sound / 4 : Infinity;
 }
 
+/** "This afternoon" and "tonight" name a day, and a part of it as well. */
+export function dayPartIn(turn: Utterance, field: Field): unknown {
+  const part = /\bthis (morning|afternoon|evening)\b|\btonight\b/i.exec(turn.source);
+  const word = part && (part[1] ?? "evening").toLowerCase();
+  return field.choices.find((choice) => String(choice).toLowerCase() === word);
+}
+
+/** "Doctor Smith", where there is none: a default must not stand in for the name that was given. */
+export function namesStranger(turn: Utterance, field: Field): boolean {
+  const names = field.choices.map(String).filter((choice) => !wildcard.test(choice));
+  const title = field.cues.includes("doctor") ? "dr" : undefined;
+  return turn.tokens.some((token, at) => {
+    const next = turn.word(at + 1);
+    const proper = /^\p{Lu}\p{Ll}/u.test(turn.raw({ from: at + 1, to: at + 2 })) && next !== "_" && !isCommon(next);
+    const cued = turn.word(at) === title || (isCue(field, turn.word(at)) && !token.pause);
+    return next !== "" && proper && cued && names.every((name) => /^\p{Lu}/u.test(name));
+  });
+}
+
 /** An enum's values, by spelling and by sound, in spoken order. */
 export function choiceMentions(turn: Utterance, field: Field, asked: boolean): Mention[] {
   const found: (Mention & { cost: number })[] = [];
@@ -38,7 +58,9 @@ export function choiceMentions(turn: Utterance, field: Field, asked: boolean): M
       const named = field.cues.map(
         (cue) => `|(?:any|either|whichever|(?:1th|next) available)(?: of the| other)? ${cue}s?`,
       );
-      const person = "(?:whoever|whoevers|anyone|anybody|whichever|no preference)(?! (?:but|except|other than|else))";
+      const thing = field.cues.some((cue) => /^(time|day|type|kind|size|colou?r)$/.test(cue)) && !asked;
+      const who = thing ? "anytime" : "whoever|whoevers|anyone|anybody|whichever|no preference";
+      const person = `(?:${who})(?! (?:but|except|other than|else))`;
       const matches = turn.find(
         `${person}${named.join("")}${asked ? `|(?:${indifferent})(?! day| time| \\w+ but)` : ""}`,
       );
@@ -53,7 +75,7 @@ export function choiceMentions(turn: Utterance, field: Field, asked: boolean): M
       for (let to = from + 1; to <= Math.min(from + words.length + 2, turn.tokens.length); to++) {
         const heard = turn.text(from, to);
         if (heard.includes("_")) break;
-        const named = asked || cued || isCue(field, turn.word(to));
+        const named = asked || cued || isCue(field, turn.word(to)) || (dayPart.test(heard) && before !== "good");
         // Such a value as "in", "other" or 2 is in many a sentence by chance.
         if (!named && words.every((word) => isCommon(word) || /^(\d+|[a-z])$/.test(word)) && words.length === 1) break;
         const padded = to - from > words.length && [from, to - 1].some((at) => isCommon(turn.word(at)));

@@ -4,13 +4,18 @@ import type { Mention, Span, Utterance } from "../words/utterance.js";
 import { letterAt } from "./spelling.js";
 
 const soundsLikeDigit = new Map(Object.entries({ won: "1", to: "2", too: "2", for: "4", fore: "4", ate: "8" }));
+const letterNames = new Map(
+  "ay bee cee dee - ef gee aitch eye jay kay el em en - pee cue ar ess tee - vee - ex - zee"
+    .split(" ")
+    .map((name, at) => [name, String.fromCharCode(97 + at)]),
+);
 const maxPieces = 24;
 
 interface Piece extends Span {
   text: string;
 }
 
-function pieceAt(turn: Utterance, at: number, lenient: boolean): Piece | undefined {
+function pieceAt(turn: Utterance, field: Field, at: number, lenient: boolean): Piece | undefined {
   const word = turn.word(at);
   const piece = (text: string, length = 1): Piece => ({ text, from: at, to: at + length });
   const nearDigit = [at - 1, at + 1].some((beside) => /^(\d|oh$)/.test(turn.word(beside)));
@@ -22,13 +27,18 @@ function pieceAt(turn: Utterance, at: number, lenient: boolean): Piece | undefin
   if (lenient && nearDigit && soundsLikeDigit.has(word)) return piece(soundsLikeDigit.get(word)!);
   const letter = letterAt(turn, at);
   if (letter) return piece(letter.value, letter.to - at);
-  return /^[a-z]{2,4}$/.test(word) && !isCommon(word) ? piece(word) : undefined;
+  if (!/^[a-z]{2,6}$/.test(word)) return undefined;
+  const { start, end } = turn.tokens[at]!;
+  const glued = /\d-?$/.test(turn.source.slice(0, start)) || /^-?\d/.test(turn.source.slice(end));
+  if (glued || (/^[A-Z]+$/.test(turn.source.slice(start, end)) && !isCue(field, word))) return piece(word);
+  if (!lenient || isCommon(word) || isCue(field, word)) return undefined;
+  return letterNames.has(word) || word.length <= 4 ? piece(letterNames.get(word) ?? word) : undefined;
 }
 
-function runsOf(turn: Utterance, lenient: boolean): Piece[][] {
+function runsOf(turn: Utterance, field: Field, lenient: boolean): Piece[][] {
   const runs: Piece[][] = [[]];
   for (let at = 0; at < turn.tokens.length;) {
-    const piece = pieceAt(turn, at, lenient);
+    const piece = pieceAt(turn, field, at, lenient);
     if (piece) runs.at(-1)!.push(piece);
     else runs.push([]);
     at = piece?.to ?? at + 1;
@@ -38,7 +48,7 @@ function runsOf(turn: Utterance, lenient: boolean): Piece[][] {
 
 /** Nobody says a code's case, dashes or fixed prefix, so each way of writing it is tried against the pattern. */
 function written(field: Field, said: string): string | undefined {
-  const pattern = String(field.schema.pattern);
+  const pattern = typeof field.schema.pattern === "string" ? field.schema.pattern : "";
   const prefix = /^\^((?:[A-Za-z#_-]|\\[-+#])+)(?![?*{+|])/.exec(pattern)?.[1]?.replaceAll("\\", "") ?? "";
   const cut = (text: string, mark: string): string[] =>
     Array.from(text.slice(1), (_, at) => text.slice(0, at + 1) + mark + text.slice(at + 1));
@@ -64,18 +74,26 @@ function readRun(field: Field, run: Piece[]): Mention<string> | undefined {
   return undefined;
 }
 
+export function namesCode(turn: Utterance, field: Field, from: number): boolean {
+  return [1, 2, 3].some((back) => isCue(field, turn.word(from - back)));
+}
+
 /** Strings that fit the field's pattern: written whole, spoken a character at a time, or keyed. */
 export function codeMentions(turn: Utterance, field: Field, asked: boolean): Mention<string>[] {
   const plausible = ({ from, to, value }: Mention<string>): boolean => {
     if (!/\d/.test(value)) return asked && to - from > 1 && turn.word(from).length === 1;
-    if (asked || [1, 2, 3].some((back) => isCue(field, turn.word(from - back)))) return true;
+    if (asked) return true;
+    // A loose pattern fits the "one" of "order one more".
+    if (value.length < 3 && /^one$/i.test(turn.raw({ from, to }))) return false;
+    if (namesCode(turn, field, from)) return true;
+    if (!field.schema.pattern && value.length < 5) return false;
     const next = turn.tokens[to - 1]!.pause ? "" : turn.word(to);
     // "1400 Elm Street" and "2 30 pm" count something else.
     const counts = /^[ap]m$/.test(next) || (/^[a-z]/.test(next) && !isCommon(next) && value.length < 5);
     return value.length >= 3 && !counts && turn.word(from - 1) !== "at";
   };
   const read = (lenient: boolean): Mention<string>[] =>
-    runsOf(turn, lenient)
+    runsOf(turn, field, lenient)
       .flatMap((run) => readRun(field, run) ?? [])
       .filter(plausible);
   const exact = read(false);

@@ -37,7 +37,7 @@ function answerPhrases({ asked, previous, needsYear }: DateContext): Phrase[] {
 /** Ways to name a day or a span of days. Where two match the same words, the earlier wins. */
 export function datePhrases(context: DateContext): Phrase[] {
   const { today, past } = context;
-  const year = `(?: (?:of |in )?(${fullYear}${past ? "|\\d\\d|(?:oh|o) \\d" : ""})${notClock})?`;
+  const year = `(?: (?:of |in )?(${fullYear}${past ? "|\\d\\d|(?:oh|o) \\d" : "|[5-9]\\d$"})${notClock})?`;
   const count = "(?:\\d+|a|(?:a )?couple of)";
   const calendar: Phrase[] = [
     ["(\\d{4})-(\\d\\d)-(\\d\\d)", ([y, m, d]) => calendarDay(Number(m) - 1, Number(d), y, context)],

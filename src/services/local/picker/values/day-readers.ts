@@ -29,7 +29,7 @@ export type Groups = (string | undefined)[];
 export function yearOf(words: string, { today, past }: DateContext): number {
   const year = Number(words.replace(/oh?/, "0").replaceAll(" ", ""));
   if (year > 99) return year;
-  return past && 2000 + year > noonOf(today).getFullYear() ? 1900 + year : 2000 + year;
+  return 2000 + year > noonOf(today).getFullYear() + (past ? 0 : 20) ? 1900 + year : 2000 + year;
 }
 
 /** The nearest of a series of days on the field's side of today. */

@@ -1,23 +1,38 @@
 import { accepts, type Field, isCue } from "../fields.js";
 import { isCommon } from "../words/common-words.js";
-import { type Mention, type Utterance, withoutOverlaps } from "../words/utterance.js";
+import { type Mention, type Span, type Utterance, withoutOverlaps } from "../words/utterance.js";
 
 const people = /^(people|persons?|guests?|adults?|passengers?|riders?|seats?|party|group|tickets?)$/;
 const money = /^(dollars?|bucks|euros?|pounds?|amount|price|cost|budget)$/;
+const family = "(\\d+) adults? (?:and |plus )?(\\d+|a) (?:child|children|kids?)";
+const companion = "(?:my|a) (?:wife|husband|partner|friend|son|daughter|mother|father|colleague)";
+const couple = `(?:(?:me|myself) and ${companion}|${companion} and (?:i|me|myself))(?! and| plus)|(?:the )?both of us`;
 const otherUnits = /^((second|minute|hour|day|week|month|year|time|moment|night)s?|am|pm|oclock|sec|more)$/;
 
 /** Whether the words beside a number say that it counts this field. */
-export function namesNumber(turn: Utterance, field: Field, { from, to }: Mention): boolean {
+export function namesNumber(turn: Utterance, field: Field, { from, to }: Span): boolean {
   const unit = turn.text(to, to + 2) === "of us" ? "people" : turn.word(to);
   const currency = /[$€£]/.test(turn.source[turn.tokens[from]!.start - 1] ?? "");
   const sort = [people, money].find((units) => units.test(currency ? "dollars" : unit));
   return (isCue(field, unit) && !isCommon(unit)) || field.cues.some((cue) => sort?.test(cue));
 }
 
+/** The "people" of "three people" belongs to the number. */
+export function withUnit(turn: Utterance, field: Field, span: Span): Span {
+  const unit = turn.word(span.to);
+  return isCue(field, unit) || people.test(unit) || money.test(unit) ? { from: span.from, to: span.to + 1 } : span;
+}
+
 export function numberMentions(turn: Utterance, field: Field, asked: boolean): Mention<number>[] {
   const each = (pattern: string, read: (groups: (string | undefined)[]) => number): Mention<number>[] =>
     turn.find(pattern).map(({ from, to, groups }) => ({ from, to, value: read(groups) }));
+  const party = field.cues.some((cue) => people.test(cue) && !cue.startsWith("adult"));
+  const digits = (words = ""): number => Number(words.replaceAll("oh", "0").replaceAll(" ", ""));
   const all = withoutOverlaps([
+    ...(party ? each(family, ([adults, children]) => Number(adults) + (Number(children) || 1)) : []),
+    ...(party ? each(couple, () => 2) : []),
+    ...(party ? each("(?:me|myself) and (\\d+)(?: friends?| others?| more)", ([n]) => Number(n) + 1) : []),
+    ...each("(\\d(?: (?:\\d|oh)){2,})", ([words]) => digits(words)),
     ...each("(\\d+) (?:dollars?|euros?) (?:and )?(\\d\\d?) cents?", ([whole, cents]) =>
       Number(`${whole}.${cents!.padStart(2, "0")}`),
     ),

@@ -26,6 +26,14 @@ function amend(previous: string, text: string): string {
   return [...old.slice(0, end - words.length), ...words.slice(0, -1), ...old.slice(end - 1)].join(" ");
 }
 
+/** "Two ninety Hill Avenue" is written "290 Hill Avenue". */
+function withHouseNumber(turn: Utterance, { from, to }: Span): string {
+  const number = /^\d+(?: (?:\d+|oh)\b)*(?= |$)/.exec(turn.text(from, to))?.[0].split(" ") ?? [];
+  const end = from + number.length;
+  if (!number.length || /\d/.test(turn.raw({ from, to: end }))) return turn.raw({ from, to });
+  return `${number.join("").replaceAll("oh", "0")} ${turn.raw({ from: end, to })}`.trim();
+}
+
 function valueIn(turn: Utterance, field: Field, span: Span, previous?: string): string | undefined {
   if (isPersonName(field)) return nameIn(turn, span, previous?.split(" ") ?? []);
   if (field.schema.format === "email") {
@@ -43,7 +51,8 @@ function valueIn(turn: Utterance, field: Field, span: Span, previous?: string): 
   const { spelled, said } = splitSpelling(turn, span);
   if (spelled.length && !said.length) return respell(previous?.split(" ") ?? [], spelled.map(capitalised)).join(" ");
   if (turn.text(span.from, span.to).split(" ").every(isCommon)) return undefined;
-  return previous ? amend(previous, turn.raw(span)) : turn.raw(span);
+  const text = /address|street/i.test(field.name) ? withHouseNumber(turn, span) : turn.raw(span);
+  return previous ? amend(previous, text) : text;
 }
 
 function mention(turn: Utterance, field: Field, start: number, span: Span, previous?: string): Mention<string>[] {

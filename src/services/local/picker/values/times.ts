@@ -40,6 +40,7 @@ export function findClocks(turn: Utterance): Mention<Clock>[] {
         return { ...base, hour: base.exact ? (base.hour + 23) % 24 : base.hour - 1 || 12, minute: 60 - offset };
       },
     ),
+    ...each(`half ${hour}${half}?`, ([h, suffix]) => clock(Number(h), 30, suffix)),
     ...each(`${hour}[:.]([0-5]\\d)(?::\\d\\d)?(?: oclock)?${half}?`, ([h, m, suffix]) =>
       clock(Number(h), Number(m), suffix, h!.startsWith("0") ? { exact: true } : {}),
     ),
@@ -64,6 +65,12 @@ export function hourOf({ hour, exact }: Clock, hints: readonly string[]): number
 
 export function timeText(hour: number, minute: number): string {
   return [hour, minute].map((part) => String(part).padStart(2, "0")).join(":");
+}
+
+/** In the server's time zone: as a local time where the field takes one, and else in UTC. */
+export function dateTimeValue(field: Field, day: string, time: string): string {
+  const local = `${day}T${time}:00`;
+  return field.schema.pattern && accepts(field, local) ? local : new Date(local).toISOString();
 }
 
 /** zod's pattern says whether seconds are wanted. A plain JSON Schema time always has them. */

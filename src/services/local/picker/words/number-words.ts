@@ -1,3 +1,4 @@
+import { months } from "./calendar-words.js";
 import type { Token } from "./utterance.js";
 
 const names = (list: string, first: number, step: number): [string, number][] =>
@@ -13,6 +14,7 @@ const ordinals = new Map([
   ...names("fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth", 14, 1),
   ["thirtieth", 30],
 ]);
+const soundsLikeDay = new Map(Object.entries({ won: "1", to: "2", too: "2", for: "4", fort: "4", ate: "8" }));
 const scales: [string, number][] = [
   ["hundred", 100],
   ["thousand", 1e3],
@@ -26,7 +28,8 @@ interface Reading {
 }
 
 function belowHundred(tokens: readonly Token[], at: number): Reading | undefined {
-  const word = tokens[at]?.text ?? "";
+  // "Two thirty's fine" has lost its apostrophe by now.
+  const word = (tokens[at]?.text ?? "").replace(/(?<=ty|nine|eleven|twelve|fifteen)s$/, "");
   const ordinal = ordinals.get(word);
   if (ordinal) return { value: ordinal, next: at + 1, ordinal: true };
   const value = cardinals.get(word);
@@ -53,11 +56,19 @@ function readNumber(tokens: readonly Token[], at: number, level: number): Readin
     : { value: head.value * scale, next: after };
 }
 
+/** A recogniser writes "March forth", or "March for nineteen eighty". */
+function dayAfterMonth(tokens: readonly Token[], at: number): string | undefined {
+  const [before = "", word = "", after = ""] = [-1, 0, 1].map((offset) => tokens[at + offset]?.text);
+  if (word === "forth" && (months.includes(before) || /^(the|twenty)$/.test(before))) return "fourth";
+  return months.includes(before) && /^(nineteen|(19|20)\d\d)$/.test(after) ? soundsLikeDay.get(word) : undefined;
+}
+
 /**
  * Writes each spoken number in digits, and joins no more than grammar does: "nineteen eighty five" is 19 and 85,
  * since only the field can tell a year from a time or a code. Every ordinal ends in "th".
  */
-export function joinNumberWords(tokens: readonly Token[]): Token[] {
+export function joinNumberWords(heard: readonly Token[]): Token[] {
+  const tokens = heard.map((token, at) => ({ ...token, text: dayAfterMonth(heard, at) ?? token.text }));
   const joined: Token[] = [];
   for (let at = 0; at < tokens.length;) {
     const reading = readNumber(tokens, at, scales.length - 1);

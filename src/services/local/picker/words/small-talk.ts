@@ -8,7 +8,7 @@ const hesitation = "(?:(?:oh|um|uh|er|erm|hmm|ah|well|so|actually|sorry) )*";
  */
 export function stance(turn: Utterance): "yes" | "no" | undefined {
   const no =
-    "no(?! problem| preference)|nope|nah|neither|none|negative|wrong|incorrect|not (?:really|now|that|quite|right)|" +
+    "(?:im|were) (?:good|fine|ok|okay)(?: thanks| thank you)?$|no(?! problem| preference)|nope|nah|neither|none|negative|wrong|incorrect|not (?:really|now|that|quite|right)|" +
     "(?:thats|that is) (?:wrong|incorrect|not)|(?:i|we) (?:dont|do not)(?! know| mind| care| remember)|dont|" +
     "id rather not|(?:absolutely|definitely|certainly|of course) not|(?:that|those) (?:doesnt|dont|wont)|dtmf 2$";
   if (turn.has(`^${hesitation}(?:${no})`)) return "no";
@@ -36,7 +36,7 @@ const phrases = {
     "(?:many )?thanks?(?: you)?(?: a lot| so much| very much)?(?: for (?:your|the|all your) \\w+)?|cheers|(?:much )?appreciated?",
   wait: "(?:hold|hang) on|(?:1|a) (?:moment|minute|2th|sec)|let me (?:think|check|see|look|find it)|^wait$",
   unsure:
-    "not (?:really |quite |too )?(?:sure|certain)|(?:dont|do not|cant|cannot) (?:really )?(?:know|remember|recall|have (?:it|that|1))|no (?:idea|clue)|dunno|forgot(?:ten)?|rather not say",
+    "not (?:really |quite |too )?(?:sure|certain)|(?:dont|do not|cant|cannot) (?:really )?(?:know|remember|recall|have (?:it|that|1))|no (?:idea|clue)|dunno|forgot(?:ten)?|rather not say|where (?:do|can|would) i (?:find|get) (?:it|that)",
   help: "^help(?: me)?$|what (?:else )?can (?:you|i) (?:do|help|say|ask)|what do you do|(?:need|can you) help(?: me)?$",
   hello:
     "^(?:hello|hi|hey|good (?:morning|afternoon|evening))(?: there)?$|are you (?:still )?there|how are you(?: today)?",
