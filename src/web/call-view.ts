@@ -25,7 +25,10 @@ export class CallView {
       onProblem: showNotice,
       onEnd: (problem) => this.#end(problem),
       rtvi: {
-        onUserStartedSpeaking: () => this.bar.speaking("user", true),
+        onUserStartedSpeaking: () => {
+          this.bar.speaking("user", true);
+          this.#transcript.callerBegan();
+        },
         onUserStoppedSpeaking: () => this.bar.speaking("user", false),
         onBotStartedSpeaking: () => this.bar.speaking("bot", true),
         onBotStoppedSpeaking: () => this.bar.speaking("bot", false),
@@ -52,6 +55,7 @@ export class CallView {
   /** False if the call ended before the text could go. */
   async say(text: string): Promise<boolean> {
     if (!(await this.#call.answered) || this.#ended) return false;
+    showNotice("");
     this.#transcript.typed(text);
     this.#tools.dropUnstarted();
     await this.#call.say(text);
@@ -83,7 +87,9 @@ export class CallView {
       this.#call.media.player.flush();
       this.#tools.dropUnstarted();
     } else if (message?.type === "proposal") {
+      const { id, state } = message;
       this.#writes.proposal(message);
+      if (state === "accepted" || state === "void") this.#tools.decided(id, state === "accepted");
     } else if (message?.type === "write") {
       this.#writes.write(message);
     }

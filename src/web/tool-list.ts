@@ -2,7 +2,7 @@ import type { LLMFunctionCallInProgressData, LLMFunctionCallStoppedData } from "
 import type { ToolOutcome } from "../pipeline/conversation.js";
 import { badge, byId, definitions, element, type Tone } from "./dom.js";
 
-type State = ToolOutcome["status"] | "starting" | "ended";
+type State = ToolOutcome["status"] | "starting" | "dropped" | "ended";
 
 const STATES: Record<State, [string, Tone]> = {
   starting: ["Starting", "busy"],
@@ -14,7 +14,8 @@ const STATES: Record<State, [string, Tone]> = {
   failed: ["Failed", "bad"],
   invalid: ["Invalid", "bad"],
   cancelled: ["Cancelled", "plain"],
-  awaiting_consent: ["Proposed", "plain"],
+  awaiting_consent: ["Needs a yes", "warn"],
+  dropped: ["Not agreed", "plain"],
   not_run: ["Not run", "plain"],
   unknown: ["Unknown", "warn"],
   ended: ["Call ended", "plain"],
@@ -58,6 +59,8 @@ class ToolEntry {
 
   stop(state: State, { say, error, silent, result }: Partial<ToolOutcome> = {}): void {
     this.#show(state);
+    // Nothing has run yet, and the read-back has its own place.
+    if (state === "awaiting_consent") return this.#time.replaceChildren();
     const line = say ?? error;
     this.#outcome.replaceChildren(...(line ? [element("p", "", line)] : []));
     if (silent === undefined && result === undefined) return;
@@ -67,6 +70,7 @@ class ToolEntry {
 
   end(): void {
     if (this.root.dataset.state === "running") this.#show("ended");
+    if (this.root.dataset.state === "awaiting_consent") this.#show("dropped");
   }
 
   #show(state: State): void {
@@ -97,6 +101,13 @@ export class ToolList {
   stopped(call: LLMFunctionCallStoppedData): void {
     const outcome = (call.result ?? {}) as Partial<ToolOutcome>;
     this.#entry(call).stop(outcome.status ?? (call.cancelled ? "cancelled" : "ok"), outcome);
+  }
+
+  /** After a yes the same call runs under a new id, and that one takes the entry's place. */
+  decided(id: string, accepted: boolean): void {
+    const entry = this.#byId.get(id);
+    if (accepted) entry?.root.remove();
+    else entry?.stop("dropped");
   }
 
   /** A tool that was named just before an interruption never gets an id. */

@@ -30,13 +30,24 @@ export class Transcript {
   /** The last bubble, which more of the same kind may join. */
   #last: { key: string; words: HTMLElement } | undefined;
 
+  /** Fillers that began after the caller did. They can come before the words that they cover are recognised. */
+  #overtaking: Element[] | undefined;
+
   constructor() {
     log.replaceChildren();
     following = true;
   }
 
+  callerBegan(): void {
+    this.#overtaking = [];
+    if (log.lastElementChild?.matches(".filler")) this.#last = undefined;
+  }
+
   spoken(text: string): void {
-    if (text.trim()) this.#add("user", "You", text, "spoken");
+    if (!text.trim()) return;
+    this.#add("user", "You", text, "spoken");
+    log.append(...(this.#overtaking ?? []));
+    follow();
   }
 
   typed(text: string): void {
@@ -81,7 +92,10 @@ export class Transcript {
       this.#last.words.append(" ", content);
     } else {
       const words = element("p", "words", content);
-      log.append(element("div", `line ${kind}`, element("span", "who", who), words));
+      const line = element("div", `line ${kind}`, element("span", "who", who), words);
+      log.append(line);
+      if (kind === "filler") this.#overtaking?.push(line);
+      else if (key !== "spoken") this.#overtaking = undefined;
       this.#last = { key, words };
     }
     follow();

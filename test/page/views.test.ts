@@ -31,6 +31,36 @@ test("the transcript joins an utterance's parts, sets fillers apart and marks wh
   await expectText(page, ".unheard", "or at ten.");
 });
 
+test("the caller's words go above a filler that covered their recognition", async () => {
+  const { page, bot, call } = await open();
+  await call();
+  for (const [at, text] of ["Is Lee free?", "On Friday."].entries()) {
+    bot.send("user-started-speaking");
+    bot.send("bot-output", output(at, at, `Filler ${at}`, "", { filler: true }));
+    bot.send("user-transcription", { text, final: true });
+  }
+  await expectText(page, ".line .words", "Is Lee free?", "Filler 0", "On Friday.", "Filler 1");
+});
+
+test("a call that needs a yes keeps one entry, which says what became of it", async () => {
+  const { page, bot, call } = await open();
+  await call();
+  const settle = (id: string, status: string) =>
+    bot.send("llm-function-call-stopped", { tool_call_id: id, function_name: "book", result: { status } });
+  const decide = (id: string, state: string) =>
+    bot.send("server-message", { type: "proposal", id, tool: "book", state });
+  settle("a", "awaiting_consent");
+  decide("a", "void");
+  settle("b", "awaiting_consent");
+  await expectText(page, "#tools .badge", "Needs a yes", "Not agreed");
+  decide("b", "accepted");
+  settle("c", "ok");
+  settle("d", "awaiting_consent");
+  await expectText(page, "#tools .badge", "Needs a yes", "Done", "Not agreed");
+  await page.click("#call");
+  await expectText(page, "#tools .badge", "Not agreed", "Done", "Not agreed");
+});
+
 test("each tool call has one entry, which follows its state", async () => {
   const { page, bot, call } = await open();
   await call();
