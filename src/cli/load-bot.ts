@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createJiti } from "jiti";
 import type { BotSource } from "../bot/define-bot.js";
@@ -12,23 +12,33 @@ export async function loadBot(command: string, files: string[]): Promise<{ sourc
   const [file] = files;
   if (file === undefined || files.length > 1)
     throw new SetupError(`Give one bot file, as in: holdline ${command} bot.ts`);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
-    throw new SetupError(`There is no file ${file}. Give the path of a .ts, .js or .mjs file that exports a bot.`);
-  }
-  let module: { default?: unknown; options?: ServeOptions };
-  try {
-    module = await createJiti(import.meta.url, { interopDefault: false }).import(resolve(file));
-  } catch (error) {
-    const { name, code } = (error ?? {}) as NodeJS.ErrnoException;
-    const message = errorMessage(error);
-    if (name === "SetupError") throw error;
-    if (code?.endsWith("MODULE_NOT_FOUND"))
-      throw new SetupError(`${file}: ${message.split("\n")[0]}. Install it, or correct the import.`);
-    if (message.startsWith("ParseError"))
-      throw new SetupError(`${file} has a syntax error to fix: ${message.replace(/\s+/g, " ")}`);
-    throw error;
-  }
+  const cure = "Give the path of a .ts, .js or .mjs file that exports a bot.";
+  if (!existsSync(file)) throw new SetupError(`There is no file ${file}. ${cure}`);
+  if (!/\.[cm]?[jt]s$/.test(file)) throw new SetupError(`${file} is not a TypeScript or JavaScript file. ${cure}`);
+  const module = await createJiti(import.meta.url, { interopDefault: false })
+    .import<{ default?: unknown; options?: ServeOptions }>(resolve(file))
+    .catch((error: unknown) => Promise.reject(explain(file, error)));
   const source = "default" in module ? module.default : module;
   checkSource(source, `The default export of ${file}`);
-  return { source, options: module.options ?? {} };
+  const { options = {} } = module;
+  if (typeof options !== "object" || options === null)
+    throw new SetupError(
+      `The \`options\` export of ${file} must be an object of serve() options. Correct or rename it.`,
+    );
+  return { source, options };
+}
+
+function explain(file: string, error: unknown): unknown {
+  const { name, code, stack } = (error ?? {}) as NodeJS.ErrnoException;
+  if (name === "SetupError") return error;
+  const message = errorMessage(error);
+  if (String(code).endsWith("MODULE_NOT_FOUND"))
+    return new SetupError(`${file}: ${message.split("\n")[0]}. Install it, or correct the import.`);
+  const line = message.replace(/\s+/g, " ");
+  if (line.startsWith("ParseError")) return new SetupError(`${file} has a syntax error to fix: ${line}`);
+  const frames = [...String(stack).matchAll(/^ +at (?:async )?(?:.*? \()?(.*:\d+):\d+\)?$/gm)].map(
+    (match) => match[1] ?? "",
+  );
+  const place = frames.find((frame) => !/^node:|node_modules|load-bot\.js|\/cli\//.test(frame));
+  return new SetupError(`${file} threw as it loaded: ${line}. Fix ${place ?? "that, and try again"}.`);
 }

@@ -50,7 +50,7 @@ function fail(message: string): never {
 
 main(process.argv.slice(2)).catch((error: unknown) => {
   const { name, code, stack } = (error ?? {}) as NodeJS.ErrnoException;
-  if (code?.startsWith("ERR_PARSE_ARGS")) fail(`${errorMessage(error).split(/\.\s/)[0]}. See holdline --help.`);
+  if (String(code).startsWith("ERR_PARSE_ARGS")) fail(`${errorMessage(error).split(/\.\s/)[0]}. See holdline --help.`);
   // By name, since a bot may have loaded another copy of this package.
   fail(name === "SetupError" ? errorMessage(error) : (stack ?? errorMessage(error)));
 });

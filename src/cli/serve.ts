@@ -14,12 +14,17 @@ export async function serveCommand(args: string[]): Promise<void> {
   const text = { type: "string" } as const;
   const flags = { port: text, host: text, journal: text, "public-url": text, "llm-url": text, "llm-model": text };
   const { values, positionals } = parseArgs({ args, options: flags, allowPositionals: true });
+  const empty = Object.entries(values).find(([, value]) => value.trim() === "");
+  if (empty) throw new SetupError(`--${empty[0]} is empty. Give it a value, or leave it out.`);
   const { port, "llm-url": baseUrl, "llm-model": model } = values;
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= 65_535)) {
     throw new SetupError(`--port is "${port}". Give a whole number from 0 to 65535.`);
   }
   if (baseUrl !== undefined && model === undefined)
     throw new SetupError("--llm-url needs a model. Add --llm-model NAME.");
+  const apiKey = env("HOLDLINE_LLM_API_KEY");
+  if (model !== undefined && !(baseUrl ?? apiKey ?? env("OPENAI_API_KEY") ?? env("OPENAI_BASE_URL")))
+    throw new SetupError("--llm-model needs a server. Add --llm-url URL, or set OPENAI_API_KEY.");
   if (baseUrl !== undefined && !/^https?:\/\/./i.test(baseUrl))
     throw new SetupError("--llm-url is not an http or https URL. Write it like http://localhost:11434/v1.");
 
@@ -32,7 +37,7 @@ export async function serveCommand(args: string[]): Promise<void> {
     host: values.host ?? options.host,
     journal: values.journal ?? options.journal,
     publicUrl: values["public-url"] ?? options.publicUrl,
-    llm: model === undefined ? options.llm : openaiLlm({ baseUrl, model, apiKey: env("HOLDLINE_LLM_API_KEY") }),
+    llm: model === undefined ? options.llm : openaiLlm({ baseUrl, model, apiKey }),
     onProgress: (progress) => bar.update(progress),
   };
   const server = await serve(source, settings).finally(() => bar.end());

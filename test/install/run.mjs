@@ -18,7 +18,8 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "holdline-install-"));
 const clone = join(scratch, "clone");
 // Nor what `npm run` passes down of this checkout's .npmrc: a user has none of it.
-const OURS = /^(OPENAI_|TWILIO_|HOLDLINE_(?!MODELS)|NODE_OPTIONS|ONNXRUNTIME_|npm_config_(node_options|local_prefix))/;
+const OURS =
+  /^(OPENAI_|TWILIO_|HOLDLINE_(?!MODEL_DIR)|NODE_OPTIONS|ONNXRUNTIME_|npm_config_(node_options|local_prefix))/;
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OURS.test(name)));
 
 function run(cwd, command) {

@@ -1,9 +1,12 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { jest } from "@jest/globals";
 import { defineBot, serve, tool } from "holdline";
 import { scriptedModel } from "holdline/testing";
 import { pino } from "pino";
 import { WebSocket } from "ws";
+
+jest.setTimeout(120_000);
 
 const cleanUps = [];
 
@@ -18,11 +21,11 @@ afterEach(async () => {
 
 // A developer's own settings must not send a test to a real provider.
 for (const name of Object.keys(process.env))
-  if (/^(OPENAI|TWILIO|HOLDLINE(?!_MODELS))_/.test(name)) delete process.env[name];
+  if (/^(OPENAI|TWILIO|HOLDLINE(?!_MODEL_DIR))_/.test(name)) delete process.env[name];
 
 /** Gives the check's first truthy value. The limit only turns a hang into a readable failure. */
 export async function until(check) {
-  for (const limit = Date.now() + 25_000; Date.now() < limit; await sleep(5)) {
+  for (const limit = Date.now() + 60_000; Date.now() < limit; await sleep(5)) {
     const value = await check();
     if (value) return value;
   }

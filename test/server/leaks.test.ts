@@ -44,7 +44,7 @@ test("200 barge-ins close every upstream request", async () => {
   await until(() => open().length === 0 && server.ends.length);
   expect([chats().length, server.errors]).toEqual([201, []]);
   await until(() => clock.pendingTimers === 0);
-}, 120_000);
+});
 
 test("200 sockets that drop or stay mute before start leave nothing", async () => {
   const { server, clock, sockets } = await countedServer(bot());

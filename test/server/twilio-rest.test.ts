@@ -11,7 +11,7 @@ const authToken = "test-auth-token";
 /** A call in which the model at once uses `tool`, beside a mock of Twilio's REST API that gives `answer`. */
 async function callWith(tool, answer: any = () => [200, {}], twilioOptions = { authToken }) {
   const requests = [];
-  const api = createServer(async (request, response) => {
+  const handle = async (request, response) => {
     const fields = Object.fromEntries(new URLSearchParams(await text(request)));
     const marks = caller.events.filter(({ event }) => event === "mark").length;
     requests.push({
@@ -22,7 +22,8 @@ async function callWith(tool, answer: any = () => [200, {}], twilioOptions = { a
     });
     const [status, body] = await answer(caller);
     response.writeHead(status).end(JSON.stringify(body));
-  });
+  };
+  const api = createServer((request, response) => void handle(request, response));
   await once(api.listen(0, "127.0.0.1"), "listening");
   afterTest(() => api.close().closeAllConnections());
 

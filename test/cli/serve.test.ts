@@ -1,0 +1,120 @@
+import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { textClient, until } from "../server/helpers.js";
+import { twilioCaller } from "../support/twilio-caller.js";
+import { FIRST_BOT, holdline, mockOpenAI, node, project, serving } from "./helpers.js";
+
+const chat = { calls: [{ name: "opening_hours", arguments: { day: "Saturday" } }] };
+const ANSWER = "On Saturday we are open from ten to two.";
+
+async function answerFrom(url) {
+  const client = await textClient(url);
+  await until(() => client.texts().length);
+  return { ...client, answer: await client.ask("When are you open on Saturday?") };
+}
+
+test("the first bot has at most 25 lines", () => {
+  expect(FIRST_BOT.trimEnd().split("\n").length).toBeLessThanOrEqual(25);
+});
+
+test("OPENAI_API_KEY and OPENAI_BASE_URL give a bot its services, and SIGTERM ends it cleanly", async () => {
+  const openai = await mockOpenAI({ chat });
+  const folder = project();
+  const { url, child, ended } = await serving(folder, ["bot.mjs"], openai.env);
+  const { answer, closed } = await answerFrom(url);
+  expect(answer).toBe(ANSWER);
+  expect(await (await fetch(url)).text()).toContain("<!doctype html>");
+
+  child.kill("SIGTERM");
+  const { code, stdout, stderr } = await ended;
+  expect([code, (await closed).code]).toEqual([0, 1001]);
+  expect(stdout).toMatch(/Model +gpt-4.1-mini at 127.*\n.*Hearing.*\n.*Voice.*\n.*VAD +Silero/);
+  expect(
+    stderr
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).msg),
+  ).toEqual(["call started", "tool", "call ended"]);
+  expect(readdirSync(folder).sort()).toEqual(["bot.mjs", "node_modules"]);
+});
+
+test("--llm-url moves only the model, and does not get OpenAI's key", async () => {
+  const [openai, other] = [await mockOpenAI(), await mockOpenAI({ chat, apiKey: undefined, models: ["qwen3"] })];
+  const folder = project({ "bot.ts": FIRST_BOT.replace("const hours", "const hours: Record<string, string>") });
+  const { url } = await serving(folder, ["bot.ts", "--llm-url", other.url, "--llm-model", "qwen3"], openai.env);
+  expect((await answerFrom(url)).answer).toBe(ANSWER);
+  expect(other.requests.map(({ kind, headers }) => [kind, headers.authorization])).toEqual([["chat", undefined]]);
+  expect(new Set(openai.requests.map(({ kind }) => kind))).toEqual(new Set(["speech"]));
+});
+
+test("a model that the server lacks is named in the log, and the caller gets an apology", async () => {
+  const [openai, other] = [await mockOpenAI(), await mockOpenAI({ apiKey: "own", models: ["qwen3"] })];
+  const env = { ...openai.env, HOLDLINE_LLM_API_KEY: "own" };
+  const { url, output } = await serving(project(), ["bot.mjs", "--llm-url", other.url, "--llm-model", "qwen9"], env);
+  expect((await answerFrom(url)).answer).toMatch(/^Sorry/);
+  await until(() => /no model.*qwen9/i.test(output.stderr));
+});
+
+test("a .env from Notepad is read, and the real environment wins", async () => {
+  const openai = await mockOpenAI();
+  const lines = [
+    `\uFEFFOPENAI_BASE_URL = "${openai.url}"`,
+    "# Keys",
+    "export OPENAI_API_KEY=sk-test # mine",
+    "TWILIO_AUTH_TOKEN=old",
+    "HOLDLINE_SECRET=",
+  ];
+  const { url } = await serving(project({ ".env": lines.join("\r\n") }), ["bot.mjs"], { TWILIO_AUTH_TOKEN: "new" });
+  await expect(twilioCaller(url, { authToken: "old" })).rejects.toThrow("403");
+  const caller = await twilioCaller(url, { authToken: "new" });
+  await until(() => caller.played().length);
+  await caller.hangUp();
+});
+
+test("a folder named .env is left alone", async () => {
+  expect(await holdline(project({ ".env/pyvenv.cfg": "" }), ["check", "bot.mjs"]).ended).toMatchObject({ code: 0 });
+});
+
+test("a tool's forgotten promise ends no call, and its message is not logged", async () => {
+  const openai = await mockOpenAI({ chat });
+  const bot = FIRST_BOT.replace("run({ day }) {", "$& void Promise.reject(new Error(day));");
+  const { url, output } = await serving(project({ "bot.mjs": bot }), ["bot.mjs"], openai.env);
+  expect((await answerFrom(url)).answer).toBe(ANSWER);
+  await until(() => /not handled.*\n.*bot\.mjs:\d+/.test(output.stderr));
+  expect(output.stderr).not.toContain("Saturday");
+  expect((await answerFrom(url)).answer).toBe(ANSWER);
+});
+
+test("Ctrl-C waits for onCallEnd, and a later one does not", async () => {
+  const bot = FIRST_BOT.replace("tools:", "onCallEnd: () => new Promise(() => {}), $&");
+  const { url, child, ended } = await serving(project({ "bot.mjs": bot }), ["bot.mjs"], (await mockOpenAI()).env);
+  const { closed } = await answerFrom(url);
+  child.kill("SIGINT");
+  await closed;
+  await sleep(1100);
+  child.kill("SIGINT");
+  expect((await ended).code).toBe(1);
+});
+
+test("after close(), a program exits by itself", async () => {
+  const openai = await mockOpenAI({ chat });
+  const main = `
+    import { defineBot, serve, tool } from "holdline";
+    import bot from "./bot.mjs";
+    const book = tool({ name: "book", description: "Books.", effect: "write", readBack: () => "Sure?", run() {} });
+    const server = await serve(defineBot({ ...bot, tools: [...bot.tools, book] }), { port: 0 });
+    console.log(server.url);
+    process.once("SIGUSR2", () => server.close().then(() => console.log("closed")));`;
+  const { child, output, ended } = node(project({ "main.mjs": main }), ["main.mjs"], openai.env);
+  const url = await until(() => output.stdout.trim());
+  const phone = await twilioCaller(url);
+  await until(() => phone.played().length);
+  expect((await answerFrom(url)).answer).toBe(ANSWER);
+  child.kill("SIGUSR2");
+  expect(await ended).toMatchObject({ code: 0, stdout: `${url}\nclosed\n` });
+});
+
+test("--help and --version answer", async () => {
+  expect((await holdline(".", ["serve", "--help"]).ended).stdout).toMatch(/^Usage:/);
+  expect((await holdline(".", ["--version"]).ended).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
