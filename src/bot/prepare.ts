@@ -1,12 +1,14 @@
 import { loadResampler } from "../audio/resampler.js";
+import type { Clock } from "../pipeline/clock.js";
 import { errorMessage } from "../pipeline/error-message.js";
 import { SetupError } from "../pipeline/setup-error.js";
 import { fixedLines } from "../processors/tts/fixed-lines.js";
 import { LineCache } from "../processors/tts/line-cache.js";
-import type { PrepareOptions } from "../services/types.js";
+import type { LlmService, PrepareOptions } from "../services/types.js";
+import { definitionsOf } from "../tools/tool.js";
 import { type Bot, defineBot } from "./define-bot.js";
 import { type Host, reportError } from "./host.js";
-import type { Services } from "./services.js";
+import { type Services, usesToolPicker } from "./services.js";
 
 /** Loads the services and synthesises the fixed lines, so that the first call is as quick as any other. */
 export async function prepare(host: Host, signal: AbortSignal, options: PrepareOptions): Promise<Services | undefined> {
@@ -23,6 +25,7 @@ async function prepareFor(host: Host, bot: Bot, signal: AbortSignal, options: Pr
   const services = host.servicesFor(bot);
   const all = [...Object.values(services), ...Object.values(bot.fallback ?? {}), bot.summarizer];
   await Promise.all(all.map(async (service: Services[keyof Services] | undefined) => service?.prepare?.(options)));
+  if (usesToolPicker(services.llm.name)) await warmUp(services.llm, bot, host.clock, signal);
 
   const { tts } = services;
   const { urgent, rest } = fixedLines(bot.language.phrases, bot.tools);
@@ -40,4 +43,11 @@ async function prepareFor(host: Host, bot: Bot, signal: AbortSignal, options: Pr
     warn(error);
   }
   return services;
+}
+
+/** The picker embeds every tool's examples on its first request, which must not be a caller's. */
+async function warmUp(picker: LlmService, bot: Bot, clock: Clock, signal: AbortSignal): Promise<void> {
+  const tools = [...definitionsOf(bot.tools).values()].map((tool) => tool.spec);
+  const messages = [{ role: "user", content: "What is the weather like on Monday?" } as const];
+  for await (const _ of picker.stream({ messages, tools, toolChoice: "none", now: clock.date() }, { signal }));
 }

@@ -97,7 +97,8 @@ export async function serve(source: BotSource, given: ServeOptions = {}): Promis
       twilioEntrance(entrance, options.twilio),
     ]);
 
-    if (!isLoopback(server)) log.warn("This address is not loopback, and anyone who can reach it can start a call.");
+    if (publicUrl || !isLoopback(server))
+      log.warn("This address is not only local, and anyone who can reach it can start a call.");
     const using = { ...names, ...(kept && { journal: kept.name }) };
     const running = Object.assign(events, { url: "", using, close: () => (closing ??= close()) });
     return Object.defineProperty(running, "url", { get: () => urlOf(server) });

@@ -62,7 +62,7 @@ async function whileServing(folder, file, settings, use) {
     console.error(output);
     throw error;
   } finally {
-    if (child.exitCode === null) process.kill(-child.pid, "SIGTERM");
+    if (child.exitCode === null) process.kill(-Number(child.pid), "SIGTERM");
     await closed;
   }
 }
@@ -108,7 +108,8 @@ function refusesWithNoKey(folder) {
 
 try {
   run(scratch, `git clone --quiet "${root}" clone`);
-  run(clone, "npm ci --include=dev --no-audit --no-fund");
+  // What `npm start` does first in a fresh clone.
+  run(clone, "npm run prestart");
   const tarball = join(clone, run(clone, "npm pack --silent").trim().split("\n").at(-1));
   const packed = install("packed", tarball);
   const fromGit = install("from-git", `git+${pathToFileURL(clone).href}`);

@@ -1,4 +1,10 @@
-import { FrameProcessor, InputTransportMessageFrame, OutputTransportMessageUrgentFrame, reply } from "holdline";
+import {
+  endCallTool,
+  FrameProcessor,
+  InputTransportMessageFrame,
+  OutputTransportMessageUrgentFrame,
+  reply,
+} from "holdline";
 import { z } from "zod";
 import { bot, simpleTool, standIns, start, textClient, tone, toneSecs, until } from "./helpers.js";
 import { pipecatClient } from "./pipecat-client.js";
@@ -125,6 +131,17 @@ describe("the stock Pipecat client", () => {
     page.client.disconnectBot();
     await until(() => server.ends.length);
     expect(server.ends).toEqual(["hang-up"]);
+  });
+
+  test("hears the farewell when the bot ends the call, and is disconnected", async () => {
+    const server = await start(
+      bot({ ...standIns({ script: [{ calls: [{ name: "end_call" }] }] }), tools: [endCallTool()] }),
+    );
+    const page = pipecatClient(server.url);
+    await page.connect();
+    await page.client.sendText("That is all.");
+    await until(() => page.of("disconnected").length && server.ends.length);
+    expect([completed(page).map(({ text }) => text), server.ends]).toEqual([["Goodbye."], ["ended"]]);
   });
 
   test("shows why /start refused it", async () => {

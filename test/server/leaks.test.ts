@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
+import { FrameDirection, OutputTransportMessageUrgentFrame } from "holdline";
 import { openaiLlm, openaiTts } from "holdline/openai";
 import { VirtualClock } from "holdline/testing";
 import { startMockOpenAI } from "../support/mock-openai.js";
@@ -74,6 +75,22 @@ test("a peer that never answers close is dropped at the deadline", async () => {
   await clock.advance(100);
   await closing;
   expect([sockets.size, clock.pendingTimers]).toEqual([0, 0]);
+});
+
+test("a peer that stops reading is closed before its backlog grows", async () => {
+  let output;
+  const { server } = await countedServer(bot({ processors: (standard) => ((output = standard.at(-1)), standard) }));
+  const client = await textClient(server.url);
+  client.ws.pause();
+  const message = { type: "server-message", data: "x".repeat(500_000) };
+  await until(
+    () => (
+      output?.queueFrame(new OutputTransportMessageUrgentFrame(message), FrameDirection.DOWNSTREAM),
+      server.ends.length
+    ),
+  );
+  client.ws.resume();
+  expect(await client.closed).toEqual({ code: 1008, reason: "The client is not reading its audio" });
 });
 
 test("a request that drops in mid-body is no error", async () => {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { reply, serve } from "holdline";
 import { VirtualClock } from "holdline/testing";
 import { WebSocketServer } from "ws";
+import { pickerOn } from "../../src/services/local/picker/picker.js";
 import { afterTest, bot, openSocket, simpleTool, standIns, start, textClient, until } from "./helpers.js";
 
 const get = async (url) => (await fetch(url)).text();
@@ -22,6 +23,19 @@ test("it listens on loopback and names its services", async () => {
   expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
   expect(server.using).toEqual({ llm: "Scripted model", stt: "Fixed STT", tts: "Tone", vad: "Loudness" });
   expect(server.logs).toEqual([]);
+});
+
+test("it warns when others can reach it", async () => {
+  const { logs } = await start(bot(), { publicUrl: "https://bot.example.com" });
+  expect(logs).toMatchObject([{ level: 40, msg: expect.stringContaining("can start a call") }]);
+});
+
+test("the tool picker has embedded the examples before any call", async () => {
+  const embedded = [];
+  const embed = async (texts) => (embedded.push(...texts), texts.map(() => Float32Array.of(1)));
+  const tools = [simpleTool("hours", { examples: ["When do you open?"], run() {} })];
+  await start(bot({ llm: pickerOn({ prepare: async () => {}, embed }), tools }));
+  expect(embedded.join()).toMatch(/when do you open/i);
 });
 
 test("it shares the user's own server, and gives it back", async () => {
