@@ -16,6 +16,8 @@ export class FillerLines {
   /** Every line played in this call, the most recent last. */
   readonly #played = new Set<string>();
   #last = "";
+  /** Speech has stalled inside a sentence, where more words would garble it. */
+  #midSentence = false;
   #count = 0;
   #countOnThisFloor = 0;
 
@@ -58,6 +60,7 @@ export class FillerLines {
   played(kind: SpeechKind, text: string): void {
     this.holding = kind === "hold";
     if (kind === "speech") {
+      this.#midSentence = !/\p{Sentence_Terminal}[^\p{L}\p{N}]*$/u.test(text);
       this.#count = this.#countOnThisFloor = 0;
       this.#toolCovered = false;
     } else if (kind === "filler") {
@@ -70,12 +73,16 @@ export class FillerLines {
     }
   }
 
+  speechEnded(): void {
+    this.#midSentence = false;
+  }
+
   /** Lines in order of preference, since the first may not have been synthesised yet. None means the hold sound. */
   next(checkedIn: boolean): string[] {
     const { neutral, working, stillWorking, reassurance } = this.phrases;
     const tools = [...this.#working.values()];
     const groups: (readonly string[])[] = checkedIn ? [reassurance] : [];
-    if (this.#count < this.maxLines) {
+    if (this.#count < this.maxLines && !this.#midSentence) {
       groups.push(tools.flatMap((tool) => tool.progress ?? []));
       if (this.#toolCovered) groups.push(stillWorking);
       else if (tools.length > 0)

@@ -17,6 +17,7 @@ import {
   LLMTextFrame,
   LLMToolNamedFrame,
   PrepareSpeechFrame,
+  SpeechEndedFrame,
   SpeechPartFrame,
   SpeechPreparedFrame,
   UserCheckInFrame,
@@ -74,6 +75,7 @@ export class FillerProcessor extends FrameProcessor {
       this.#lines.progress(frame.toolCallId, frame.text);
       this.pushFrame(new PrepareSpeechFrame([frame.text]));
     } else if (hasOutcome(frame)) this.#lines.toolEnded(frame.toolCallId);
+    else if (frame instanceof SpeechEndedFrame) this.#lines.speechEnded();
     else if (frame instanceof SpeechPreparedFrame) this.#fillAtOnce();
     else if (frame instanceof UserStartedSpeakingFrame) this.#lines.floorTaken();
     else if (frame instanceof InterruptionFrame) {

@@ -17,7 +17,7 @@ export function timeline({ said, sounds, writes, requests }) {
 }
 
 /** Plays random calls until a rule is broken. The tally shows that the calls reach what the rules are about. */
-export async function check({ runs, seed, faults, shrink = true }) {
+export async function check({ runs, seed, faults, shrink = true, only = "" }) {
   const tally = { calls: 0, writes: 0, lateWrites: 0, bargeIns: 0, modelRequests: 0 };
   const property = fc.asyncProperty(plans(faults), async (plan) => {
     const seen = await play(plan);
@@ -29,7 +29,7 @@ export async function check({ runs, seed, faults, shrink = true }) {
     tally.bargeIns += seen.clearsMs.length;
     tally.modelRequests += seen.requests.length;
     for (const [rule, findBreach] of Object.entries({ ...writeRules, ...talkRules })) {
-      const breach = findBreach(seen);
+      const breach = rule.startsWith(only) && findBreach(seen);
       if (breach) throw new Error(`${rule}\n${JSON.stringify(breach)}\n${JSON.stringify(plan)}\n${timeline(seen)}`);
     }
   });

@@ -1,70 +1,56 @@
-// Each entry takes one guard out of the source. The property test must notice every one.
-const guard = (name, file, from, to, faults = false) => ({ name, file, from, to, faults });
+// Each entry takes one guard out of the source, and names the rule of the property test that must notice.
 const GATE = "processors/read-back-gate.ts";
 const OUTPUT = "transport/output/index.ts";
+const LEDGER = "tools/writes/ledger.ts";
+const WRITE = "tools/writes/write.ts";
+const FILLER = "processors/filler.ts";
+const FAULTS = true;
 
-export const GUARDS = [
-  guard("a write waits for consent", "processors/tool-runner.ts", "consentedId || !checked.tool.readBack", "true"),
-  guard("the yes began after the read-back", GATE, "turn.startedAt >= proposal.askedAt", "true"),
-  guard("the read-back was heard", GATE, `answer === "yes" && fresh`, `answer === "yes"`),
-  guard("the answer is a yes", GATE, `answer === "yes" && fresh`, "fresh"),
-  guard(
-    "other speech spoils a read-back",
-    GATE,
-    "else if (frame instanceof SpeechPartFrame &&",
-    "else if (false &&",
-    true,
-  ),
-  guard("a turn with lost words is no consent", GATE, "&& !turn.partial", "", true),
-  guard(
-    "the turn is over",
-    "processors/turn-taking.ts",
-    "if (this.#stretches.length > 0) return;",
-    "return this.#end(floor);",
-  ),
-  guard("speech that failed was not heard", OUTPUT, "utterance.failed || at === undefined", "at === undefined", true),
-  guard("ids are issued", "tools/session.ts", "if (invented)", "if (false)"),
-  guard("a repeat gets the first result", "tools/writes/ledger.ts", "same && !tool.repeatable", "false"),
-  guard("no proposal while a write is open", "tools/writes/ledger.ts", "&& isOpen(each.state)", "&& false"),
-  guard("a started write is not cancelled", "tools/tool.ts", `effect === "read" && !background`, "!background"),
-  guard(
-    "the journal comes first",
-    "tools/writes/write.ts",
-    `if (!claimed) return this.#settle("not-done", spoken("failed", phrases.notRecorded));`,
-    "if (!claimed) return void this.#run();",
-    true,
-  ),
-  guard("a timeout is unknown, not failed", "tools/writes/write.ts", `verdict === "unknown" || !this.#lease`, "false"),
-  guard("no verdict is not done", "tools/writes/hooks.ts", "if (!value || (", "if (false && ("),
-  guard(
-    "an outcome outlives an interruption",
-    "processors/speakable-result.ts",
-    "protected: guarded, interruptible: !owed",
-    "",
-  ),
-  guard("the silence timer", "processors/filler.ts", "if (!owed || this.#botSounding", "if (true || this.#botSounding"),
-  guard(
-    "quiet counts from the last voiced sample",
-    "processors/filler.ts",
-    "this.#soundAt(frame.lastVoicedAt)",
-    "this.#soundAt(this.clock.now())",
-  ),
-  guard(
-    "a failed model gets an apology",
-    "processors/context/index.ts",
-    "this.#giveUp(this.#failedLast ? stillFailing : modelFailed);",
-    "",
-    true,
-  ),
-  guard("a filler is finished once begun", OUTPUT, `speech && this.#filler?.kind === "hold"`, "speech && this.#filler"),
-  guard("speech waits for the caller", OUTPUT, ": this.#callerHasFloor;", ": false;"),
-  guard("markup is removed", "speech/speech-stream.ts", "markup.push(chunk)", "chunk"),
-  guard("silent ids are removed", "processors/speakable-text.ts", "this.#silentIds.add(id);", "continue;"),
-  guard(
-    "stored arguments are JSON",
-    "processors/llm.ts",
-    `? call.arguments : "{}"`,
-    "? call.arguments : call.arguments",
-  ),
-  guard("call ids are unique", "processors/llm.ts", "given && !this.#usedIds.has(given)", "given"),
-];
+// prettier-ignore
+const BY_RULE = {
+  "no write without": [
+    ["a write waits for consent", "processors/tool-runner.ts", "consentedId || !checked.tool.readBack", "true"],
+    ["the answer is a yes", GATE, `answer === "yes" && fresh`, "fresh"],
+    ["the read-back was heard", GATE, `answer === "yes" && fresh`, `answer === "yes"`],
+    ["the yes began after the read-back", GATE, "turn.startedAt >= proposal.askedAt", "true"],
+    ["other speech spoils a read-back", GATE, "frame instanceof SpeechPartFrame &&", "false &&", FAULTS],
+    ["a turn with lost words is no consent", GATE, "&& !turn.partial", "", FAULTS],
+    ["the caller's turn is over", "processors/turn-taking.ts", "if (this.#stretches.length > 0) return;", "waitMs = 0;"],
+  ],
+  "no write with an invented id": [["ids are issued", "tools/session.ts", "if (invented)", "if (false)"]],
+  "no write twice": [["a repeat gets the first result", LEDGER, "same && !tool.repeatable", "false"]],
+  "no write while": [["an open write blocks its tool", LEDGER, "&& isOpen(each.state)", "&& false"]],
+  "no write that is not journalled": [
+    ["the journal comes first", WRITE, "if (!claimed) return", "if (!claimed) return void this.#run();\nif (false)", FAULTS],
+  ],
+  'no false "done"': [["no verdict is not a result", "tools/writes/hooks.ts", "if (!value || (", "if (false && ("]],
+  'no false "failed"': [["a timeout is unknown", WRITE, `verdict === "unknown" || !this.#lease`, "false"]],
+  "the journal ends": [["an outcome is journalled", WRITE, "if (hooked) await lease.save(", "if (hooked) void ("]],
+  "a caller who stays": [
+    ["an outcome is protected", "processors/speakable-result.ts", "if (!result.say) return;", "if (!result.say) return;\nif (outcome.owed) return this.pushFrame(new TTSSpeakFrame(result.say));"],
+    ["a stock line tells what the model did not", "processors/context/untold.ts", "return writes;", "return [];"],
+  ],
+  "never quiet": [
+    ["the silence timer", FILLER, "if (!owed || this.#botSounding", "if (true || this.#botSounding"],
+    ["quiet counts from the last voiced sample", FILLER, "soundAt(frame.lastVoicedAt)", "soundAt(this.clock.now())"],
+  ],
+  "every turn is answered": [
+    ["a failed model gets an apology", "processors/context/index.ts", "this.#giveUp(this.#failedLast ?", "void (this.#failedLast ?", FAULTS],
+  ],
+  "no turn is answered twice": [["a reply is spoken once", "processors/speakable-result.ts", "this.pushFrame(speak);", "this.pushFrame(speak);\nthis.pushFrame(new TTSSpeakFrame(speak.text));"]],
+  "no sound cuts": [["a filler is finished once begun", OUTPUT, `speech && this.#filler?.kind === "hold"`, "speech && this.#filler"]],
+  "no answer begins": [["speech waits for the caller", OUTPUT, ": this.#callerHasFloor;", ": false;", FAULTS]],
+  "nothing unspeakable": [
+    ["markup is removed", "speech/markup/strip-markup.ts", "markupFilter(): TextFilter {", "markupFilter() {\nreturn { push: (text) => text, end: (text = '') => text };"],
+    ["silent ids are removed", "processors/speakable-text.ts", "this.#silentIds.add(id);", "continue;"],
+  ],
+  "a strict provider": [
+    ["stored arguments are JSON", "processors/llm.ts", `? call.arguments : "{}"`, "? call.arguments : call.arguments"],
+    ["call ids are unique", "processors/llm.ts", "given && !this.#usedIds.has(given)", "given"],
+  ],
+  "no timer": [["a call's timers end with it", "pipeline/scope.ts", "for (const timer of this.#timers) timer.cancel();", ""]],
+};
+
+export const GUARDS = Object.entries(BY_RULE).flatMap(([rule, guards]) =>
+  guards.map(([name, file, from, to, faults = false]) => ({ rule, name, file, from, to, faults })),
+);

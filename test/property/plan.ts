@@ -52,7 +52,10 @@ export function plans(faults: boolean) {
     hangsUpAfterMs: fc.option(ms(6000), { freq: 2 }),
     model: steps(faults ? { ...model, error: 2, hang: 1, empty: 1, stalls: 1 } : model, 12, 3),
     reads: steps({ ok: 4, "not found": 1, error: 1, hang: 1 }, 4),
-    writes: steps({ ok: 4, plain: 1, refused: 1, "throws before": 1, "throws after": 1, lost: 1, "answer lost": 1 }, 3),
+    writes: steps(
+      { ok: 4, "very late": 1, plain: 1, refused: 1, "throws before": 1, "throws after": 1, lost: 1, "answer lost": 1 },
+      3,
+    ),
     reconciles: steps({ ok: 4, error: 1, hang: 1, empty: 1 }, 3),
     callbacks: faults ? steps({ ...fault, ok: 12 }, 4) : none,
     journal: faults ? steps({ ok: 8, error: 1, hang: 1 }, 3) : none,

@@ -16,7 +16,7 @@ const { values } = parseArgs({
   },
 });
 const [runs, seed] = [Number(values.runs), Number(values.seed)];
-// Two folders down, as the modules are that find assets/ from their own path.
+// Inside the project, to find its packages, and two folders down, as the modules are that look for assets/.
 const folder = `node_modules/.property-${process.pid}`;
 let bundles = 0;
 
@@ -43,10 +43,10 @@ mkdirSync(folder);
 process.on("exit", () => rmSync(folder, { recursive: true }));
 if (values["break-guards"]) {
   for (const guard of GUARDS) {
-    const { tally, failure } = await (await load(guard))({ runs: 20_000, seed, faults: !!guard.faults, shrink: false });
-    console.log(
-      `Without "${guard.name}": ${failure ? `call ${tally.calls} breaks: ${failure.split("\n")[0]}` : "NOT CAUGHT"}`,
-    );
+    const check = await load(guard);
+    const { tally, failure } = await check({ runs, seed, faults: guard.faults, only: guard.rule, shrink: false });
+    const verdict = failure ? `call ${tally.calls} fails: ${failure.split("\n")[0]}` : "NOT CAUGHT";
+    console.log(`Without "${guard.name}", ${verdict}`);
     if (!failure) process.exitCode = 1;
   }
 } else {

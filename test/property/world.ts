@@ -69,8 +69,9 @@ export function makeWorld(plan) {
       return (await behave(step)) ? LINES.readBack(item).join(" ") : undefined;
     },
     async run({ item, slot_id }, { idempotencyKey }) {
-      const { kind, ms } = next("writes");
-      const commits = ["ok", "plain", "throws after", "answer lost"].includes(kind);
+      const { kind, ms: planned } = next("writes");
+      const ms = kind === "very late" ? 20_000 + planned : planned;
+      const commits = ["ok", "very late", "plain", "throws after", "answer lost"].includes(kind);
       const atMs = clock.now();
       seen.writes.push({ item, slot_id, kind, key: idempotencyKey, atMs, commitMs: commits ? atMs + ms : Infinity });
       await behave({ kind: kind.startsWith("throws") ? "error" : kind.endsWith("lost") ? "hang" : "ok", ms });

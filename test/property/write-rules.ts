@@ -7,6 +7,7 @@ const AGREES = ["yes", "yes and question", "key 1"];
 const DISAGREES = ["no", "yes, but", "key 2", "request"];
 /** No detector knows of a sound in its first moments. */
 const ONSET_MS = 80;
+const AFTERTHOUGHT_MS = 500;
 
 export const isWhole = ({ text, startMs, endMs }) => endMs - startMs >= text.split(" ").length * 300 - 1;
 
@@ -40,7 +41,7 @@ export const writeRules = {
               (each) =>
                 DISAGREES.includes(each.kind) &&
                 each.startMs >= heardMs &&
-                each.startMs < atMs - ONSET_MS &&
+                each.startMs < Math.max(atMs - ONSET_MS, yes.endMs + AFTERTHOUGHT_MS) &&
                 !wasLost(seen, each),
             ),
         );
