@@ -4,7 +4,6 @@ import { cough, hasRecordings, knocks, RATE, recording, whiteNoise } from "./sou
 
 const LIST = "I have Monday at nine, Tuesday at ten, Wednesday at two, Thursday at four, and Friday at noon.";
 const OVER_AT_MS = 1500;
-const withRecordings = hasRecordings ? test : test.skip;
 if (!hasRecordings) process.stderr.write("Skipped recorded sounds over speech: ../shared/data/audio is absent.\n");
 
 // The first run downloads the models.
@@ -47,14 +46,6 @@ describe("the list goes on", () => {
   test.each(["Yes.", "Okay.", "Right.", "Uh huh."])("through a spoken %j", async (text) => {
     expect(stretchesOf(await expectNoStop(await speak(text, RATE)))).toBe(1);
   });
-
-  withRecordings("through recorded noise", async () => {
-    await expectNoStop(recording("noise_1000ms"));
-  });
-
-  withRecordings("through a person's yes", async () => {
-    expect(stretchesOf(await expectNoStop(recording("yes_1000ms")))).toBe(1);
-  });
 });
 
 describe("the list stops", () => {
@@ -67,8 +58,18 @@ describe("the list stops", () => {
   test('for a lone "stop"', async () => {
     await expectStop(await speak("Stop.", RATE), /stop/i);
   });
+});
 
-  withRecordings("for a person's no", async () => {
+(hasRecordings ? describe : describe.skip)("with recordings, the list", () => {
+  test("goes on through recorded noise", async () => {
+    await expectNoStop(recording("noise_1000ms"));
+  });
+
+  test("goes on through a person's yes", async () => {
+    expect(stretchesOf(await expectNoStop(recording("yes_1000ms")))).toBe(1);
+  });
+
+  test("stops for a person's no", async () => {
     await expectStop(recording("no_1000ms"), /no/i);
   });
 });

@@ -53,7 +53,8 @@ describe("never a yes", () => {
       Yes, what I want is the downtown clinic.`,
     fragments: "Yes, by bus.|Yes, every room.|Okay, well.|Okay for now.|Okay, I'm out.|That would be nice, I wish.",
     "other talk": `Good morning.|Yes, I can hear you.|Yes, I'm here.|Yes, hello.|I'd like to book.|Book a table.|Good to know.
-      Right now I'm busy.|Say yes.|Ness, please.|Yet.|Sí, pero el viernes.|Yes 不`,
+      Right now I'm busy.|Yes, transfer me.|Yes, I'm in the car.|Yes, for everyone.|That's all I need, thanks.
+      I would like that repeated.|Say yes.|Ness, please.|Yet.|Sí, pero el viernes.|Yes 不`,
     echoes: "Shall I book it?|That's Doctor Lee. Is that right?|Please say yes or no.|Press one for yes.",
   };
   test.each(Object.entries(kinds))("%s", (_, list) => {

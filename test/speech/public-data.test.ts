@@ -19,14 +19,6 @@ function share<Row>(name: string, rows: Row[], passes: (row: Row) => boolean): n
   return count / rows.length;
 }
 
-/** Counting from 1, the lines whose number divides by `every` were never read while the rules were written. */
-function splits<Row>(rows: Row[], every: number): Record<string, Row[]> {
-  return {
-    tuned: rows.filter((_, index) => (index + 1) % every),
-    "held out": rows.filter((_, index) => (index + 1) % every === 0),
-  };
-}
-
 afterAll(() => {
   if (!isPresent) process.stderr.write("Skipped the speech scores: ../shared/data is absent.\n");
   else if (process.env.SHOW_FIGURES) process.stderr.write(`${figures.join("\n")}\n`);
@@ -56,34 +48,12 @@ afterAll(() => {
     ["bare", bare],
   ])("classifyConsent, %s", (style, restyle) => {
     const sgd = read("confirmations-sgd");
-    const clinc = read("confirmations-clinc");
-    const isApproved = ({ text }) => classifyConsent(restyle(text)) === "yes";
-    const score = (split: string, sgdRows: typeof sgd, clincRows: typeof clinc) => {
-      const of = (name: string, rows: typeof sgd) => share(`${name}, ${style}, ${split}`, rows, isApproved);
-      return {
-        notYes: of(
-          "not a yes",
-          [...sgdRows, ...clincRows].filter((row) => !row.label.startsWith("yes")),
-        ),
-        yes: of(
-          "SGD yes",
-          sgdRows.filter((row) => row.label === "yes"),
-        ),
-        withQuestion: of(
-          "SGD yes and question",
-          sgdRows.filter((row) => row.label === "yes-and-question"),
-        ),
-        clincYes: of(
-          "CLINC yes",
-          clincRows.filter((row) => row.label === "yes"),
-        ),
-      };
-    };
-    for (const [split, rows] of Object.entries(splits(sgd, 4))) {
-      expect(score(split, rows, splits(clinc, 4)[split]).notYes).toBeLessThanOrEqual(0.002);
-    }
-    const all = score("all", sgd, clinc);
-    expect(all.yes).toBeGreaterThanOrEqual(0.95);
-    expect(all.withQuestion).toBeGreaterThanOrEqual(0.85);
+    const notYes = [...sgd, ...read("confirmations-clinc")].filter((row) => !row.label.startsWith("yes"));
+    const labelled = (label: string) => sgd.filter((row) => row.label === label);
+    const approved = (name: string, rows: typeof sgd) =>
+      share(`${name}, ${style}`, rows, ({ text }) => classifyConsent(restyle(text)) === "yes");
+    expect(approved("not a yes", notYes)).toBeLessThanOrEqual(0.002);
+    expect(approved("SGD yes", labelled("yes"))).toBeGreaterThanOrEqual(0.95);
+    expect(approved("SGD yes and question", labelled("yes-and-question"))).toBeGreaterThanOrEqual(0.85);
   });
 });

@@ -11,7 +11,9 @@ const ANSWER = "Está en la calle Mayor 8.";
 const calling = (name: string) => ({ calls: [{ name }] });
 const wordsIn = (text: string) => text.toLowerCase().match(/[\p{L}\d']+/gu) ?? [];
 const KNOWN = new Set(
-  [GREETING, READ_BACK, BOOKED, ANSWER, ...Object.values(phrases).flat()].map(spanish.toSpoken).flatMap(wordsIn),
+  [GREETING, READ_BACK, BOOKED, ANSWER, ...Object.values(phrases).flat()].flatMap((line) =>
+    wordsIn(spanish.toSpoken(line)),
+  ),
 );
 
 let current: TestCall;
@@ -50,12 +52,14 @@ async function answerTo(call: TestCall, words: string) {
 
 const fillersOf = (call: TestCall) => call.heard.filter(({ kind }) => kind === "filler").map(({ text }) => text);
 
-// Every word that reached TTS, even for a line that was only cached, is one of this language's or this bot's.
-afterEach(async () => {
+/** Every word that reached TTS, even for a line that was only cached, is one of this language's or this bot's. */
+async function expectNoEnglish() {
   await current.hangUp();
   expect(synthesized).toContain("Clínica del Sol.");
   expect(synthesized.flatMap(wordsIn).filter((word) => !KNOWN.has(word))).toEqual([]);
-});
+}
+
+afterEach(expectNoEnglish);
 
 test("fillers, a check-in and the timeout", async () => {
   const { call } = await start({ llm: [calling("lenta")] });

@@ -68,7 +68,7 @@ test("no date shifts with the time zone", () => {
     const output = execFileSync(process.execPath, ["-e", `(async () => {${script}})()`], {
       env: { ...process.env, TZ, FORCE_COLOR: "0" },
     });
-    expect(`${output}`.trim()).toBe(
+    expect(output.toString().trim()).toBe(
       `${offset} Thursday, March fourth, twenty twenty seven March fourth, twenty twenty seven`,
     );
   }
