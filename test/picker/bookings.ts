@@ -373,4 +373,36 @@ export const bookings: Booking[] = [
       ["end_call", {}],
     ],
   },
+  {
+    title: "corrections in everyday words, and a question about the read-back",
+    lines: [
+      "Is Doctor Lee free on Tuesday morning? It's urgent.",
+      "Nine.",
+      ...maria,
+      "No, the afternoon.",
+      "Yes.",
+      "no make it a routine visit",
+      "Who is that with?",
+      "Yes.",
+    ],
+    calls: [
+      ["check_availability", { ...search("Lee", "03-09", "03-09", "urgent")[1], time_of_day: "morning" }],
+      lookup(),
+      ["check_availability", { ...search("Lee", "03-09", "03-09", "urgent")[1], time_of_day: "afternoon" }],
+      book("03-09 14:30 Lee"),
+    ],
+  },
+  {
+    title: "a doctor ruled out, and a question about one option",
+    lines: [
+      "I need an appointment on Friday with anyone but Doctor Lee.",
+      "Patel.",
+      "When is the last one?",
+      "Yes.",
+      ...maria,
+      "Yes.",
+    ],
+    hears: { 0: /^Which doctor/, 2: /4:00 PM with Doctor Patel. Would you like it/ },
+    calls: [search("Patel", "03-05"), lookup(), book("03-05 16:00 Patel")],
+  },
 ];

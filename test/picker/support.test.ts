@@ -21,6 +21,7 @@ test("keeps the order number from one request to the next, until another is give
   await phone.says("Where is order 12345?");
   expect(await phone.says("And when are they installing it?")).toMatch(/dishwasher.*Tuesday, March ninth, at ten AM/);
   expect(await phone.says("What about two four six eight oh?")).toMatch(/washing machine.*two thirty PM/);
+  expect(await phone.says("Where is order 50417?")).toMatch(/microwave was delivered/);
   expect(await phone.says("Thanks.")).toMatch(/anything else/);
   expect(await phone.says("No.")).toMatch(/Goodbye/);
   expect(phone.call.endReason).toBeDefined();

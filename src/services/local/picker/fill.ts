@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { type Field, isCue, type Kind } from "./fields.js";
 import { assign, type Claim } from "./values/assign.js";
 import { booleanMentions } from "./values/booleans.js";
-import { choiceMentions, dayPartIn, namesStranger } from "./values/choices.js";
+import { choiceMentions, dayPartIn, namesStranger, wildcard } from "./values/choices.js";
 import { codeMentions, namesCode } from "./values/codes.js";
 import { dateMentions, dateValue, daysOf, findDays, isBirthDate, readAfter } from "./values/dates.js";
 import type { Days } from "./values/days.js";
 import { namesNumber, numberMentions } from "./values/numbers.js";
-import { placeMentions } from "./values/places.js";
+import { properNameMentions } from "./values/proper-names.js";
 import { textAnswer, textMentions } from "./values/text.js";
-import { dateTimeValue, findClocks, hourOf, timeText, timeValue } from "./values/times.js";
+import { dateTimeValue, findClocks, timeMentions, timeValue } from "./values/times.js";
 import { months } from "./words/calendar-words.js";
 import type { Mention, Span, Utterance } from "./words/utterance.js";
 
@@ -33,6 +33,12 @@ export interface FillOptions {
 const isDate = (field: Field): boolean => /^(date|range|datetime)$/.test(field.kind);
 const distinct = (fields: readonly Field[]): Field[] =>
   fields.filter((field, at) => fields.findIndex(({ key }) => key === field.key) === at);
+
+/** Whether going on with `current` could give what the caller ruled out: "any doctor" may well be that doctor. */
+function mightBe(field: Field, current: unknown, ruledOut: unknown): boolean {
+  if (current === undefined) return !field.required;
+  return isDeepStrictEqual(current, ruledOut) || (typeof current === "string" && wildcard.test(current));
+}
 
 /** Reads one turn into fields, the most particular kinds first, so that a date's digits are never a quantity. */
 export class Filler {
@@ -89,7 +95,7 @@ export class Filler {
     codes(this.others.filter((field) => field.kind === "code" && named(field)));
     this.read(
       of("text").filter((field) => !changes.has(field)),
-      (field) => placeMentions(turn, field),
+      (field) => properNameMentions(turn, field),
     );
     // A code may be a word, such as a coupon's.
     if (asked?.kind === "code" && !changes.size && turn.leftover().length <= (asked.schema.pattern ? 6 : 1))
@@ -115,12 +121,19 @@ export class Filler {
     const { asked, held } = this.options;
     const claims = fields.flatMap((field) => mentionsOf(field).map((mention): Claim => ({ ...mention, field })));
     const { kept, ruledOut } = assign(this.turn, claims, asked, (field) => held(field) === undefined);
+    const listed = (field: Field): unknown[] => [this.changes.get(field) ?? held(field) ?? []].flat();
     for (const { field, value } of ruledOut) {
-      if (isDeepStrictEqual(held(field), value)) this.changes.set(field, undefined);
+      if (field.list)
+        this.changes.set(
+          field,
+          listed(field).filter((item) => item !== value),
+        );
+      else if (mightBe(field, held(field) ?? field.fallback, value)) this.changes.set(field, undefined);
     }
     for (const { field, value } of kept) {
       const all = kept.filter((claim) => claim.field === field).map((claim) => claim.value);
-      this.changes.set(field, field.list ? [...new Set(all)] : value);
+      const besides = this.turn.has("add|also|too|as well") ? listed(field) : [];
+      this.changes.set(field, field.list ? [...new Set([...besides, ...all])] : value);
     }
   }
 
@@ -153,18 +166,12 @@ export class Filler {
 
   private times(field: Field, write: (time: string) => string | undefined): Mention[] {
     const { asked, held, hints = [], underReview = [] } = this.options;
-    const counting = this.fields.some(({ kind }) => kind === "number");
-    const expected = field === asked || (underReview.includes(field) && !counting);
-    const before = /^\d\d/.exec(field.kind === "time" ? String(held(field)) : "")?.[0];
-    const earlier = Number(before) >= 17 ? ["evening"] : [];
-    return findClocks(this.turn).flatMap((mention) => {
-      const { value: clock, from, to } = mention;
-      const counts =
-        /^(people|of)$/.test(this.turn.word(to)) ||
-        (/^(\d+th|that|this|last)$/.test(this.turn.word(from - 1)) && /^one$/i.test(this.turn.raw(mention)));
-      if (clock.bare && ((!expected && to - from < 2) || counts)) return [];
-      const value = write(timeText(hourOf(clock, [this.turn.source, ...earlier, ...hints]), clock.minute));
-      return value === undefined ? [] : { from, to, value };
+    const count = (kind: Kind): number => this.fields.filter((each) => each.kind === kind).length;
+    const expected = field === asked || (underReview.includes(field) && !count("number"));
+    const previous = field.kind === "time" ? (held(field) as string | undefined) : undefined;
+    return timeMentions(this.turn, { expected, paired: count("time") > 1, previous, hints }).flatMap((mention) => {
+      const value = write(mention.value);
+      return value === undefined ? [] : { ...mention, value };
     });
   }
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { ToolSpec } from "../../../pipeline/conversation.js";
 import type { Encoder } from "../encoder.js";
+import type { Tool } from "./fields.js";
 import { anchorsOf, forms, sentencesOf, topicWords, verbsOf } from "./wording.js";
 import { isFactQuestion } from "./words/small-talk.js";
 import { Utterance } from "./words/utterance.js";
@@ -52,15 +52,18 @@ export class Router {
   constructor(private readonly encoder: Encoder) {}
 
   /** Nearest first. */
-  async rank<T extends ToolSpec>(text: string, tools: readonly T[]): Promise<Ranked<T>[]> {
+  async rank<T extends Tool>(text: string, tools: readonly T[]): Promise<Ranked<T>[]> {
     if (!tools.length) return [];
     const [turn, ...anchors] = await Promise.all([this.partsOf(text), ...tools.map((tool) => this.anchorsOf(tool))]);
+    const ownedBy = (owner: Texts, words: string[]): number =>
+      words.filter((word) => anchors.every((each) => each.words.has(word) === (each === owner))).length;
     const scoreOf = (near: Texts): number => {
       const cosines = turn.vectors.flatMap(([whole, topic]) =>
         near.vectors.map((to) => (dot(whole, to[0]) + dot(topic, to[1])) / 2),
       );
-      const isOwn = (word: string): boolean => anchors.every((each) => each.words.has(word) === (each === near));
-      const own = turn.verbs.some(isOwn) ? ownVerbNudge : [...turn.words].some(isOwn) ? ownWordNudge : 0;
+      const own = anchors.some((each) => ownedBy(each, turn.verbs))
+        ? ownVerbNudge * Math.min(1, ownedBy(near, turn.verbs))
+        : ownWordNudge * Math.min(2, ownedBy(near, [...turn.words]));
       const otherMood = turn.asks && !near.asks && anchors.some(({ asks }) => asks);
       return Math.max(...cosines) + own - (otherMood ? questionNudge : 0);
     };
@@ -75,12 +78,14 @@ export class Router {
     return parts;
   }
 
-  private async anchorsOf(tool: ToolSpec): Promise<Texts> {
+  private async anchorsOf(tool: Tool): Promise<Texts> {
     const texts = anchorsOf(tool);
-    const key = JSON.stringify(texts);
+    const values = tool.fields.flatMap(({ choices }) => choices).join(" ");
+    const key = JSON.stringify([texts, values]);
     const cached = this.anchors.get(key);
     if (cached) return cached;
     const all = await this.read(texts);
+    for (const word of topicWords(values)) all.words.add(word);
     all.vectors.push([centre(all.vectors.map(([whole]) => whole)), centre(all.vectors.map(([, topic]) => topic))]);
     this.anchors.set(key, all);
     return all;

@@ -59,12 +59,21 @@ function changesSearch(offer: Offer, changes: Changes, except: readonly Tool[] =
   );
 }
 
+/** "Which is the cheapest?" asks about an option, and does not take it. Of `silent`, only a label may be spoken. */
+function tellOf(dialogue: Dialogue, offer: Offer, options: Option[]): Step {
+  const label = options.length === 1 ? options[0]!.label : undefined;
+  Object.assign(offer, { stale: false, picked: undefined, shortlist: label ? options : undefined });
+  const step = askChoice(dialogue, offer);
+  return label ? { say: `That's ${label}. Would you like it?` } : step;
+}
+
 /** The turn as a pick from an offer that stands, newest first. */
 export async function asPick(dialogue: Dialogue, text: string): Promise<Step | undefined> {
   const { last } = dialogue;
   for (const offer of [...dialogue.offers.values()].reverse()) {
     const inPlay = offer.madeBy === last?.tool && last.status === "ok";
-    if (offer.lasting || (offer.stale && !dialogue.goal && last?.status === "ok" && !inPlay)) continue;
+    const over = offer.stale && !dialogue.goal && last?.status === "ok" && !inPlay;
+    if (offer.lasting || (over && !new Utterance(text).has("also|too$|as well"))) continue;
     const errand = dialogue.related(offer.source);
     const turn = new Utterance(text);
     const filler = new Filler(turn, dialogue.about([...takers(dialogue, offer), ...errand])).introductions();
@@ -84,6 +93,7 @@ export async function asPick(dialogue: Dialogue, text: string): Promise<Step | u
       if (isFactQuestion(turn) || !found.options.length) continue;
       if (await otherRequest(dialogue, text, offer.source, found.pointed ? nearness.clear : undefined)) continue;
     }
+    if (found.options.length && isFactQuestion(whole)) return tellOf(dialogue, offer, found.options);
     if (found.options.length) return choose(dialogue, offer, found.options, text, changes);
     if (offer.stale && !found.pointed) continue;
     askChoice(dialogue, offer);

@@ -1,5 +1,5 @@
 import { fill } from "../fill.js";
-import { type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
+import { isFactQuestion, type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
 import { asAnswer } from "./answer.js";
 import { asPick } from "./choose.js";
@@ -61,7 +61,7 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const turn = new Utterance(text);
   const side = stance(turn);
   const talk = takeSmallTalk(turn);
-  const empty = !turn.leftover().length;
+  const empty = !turn.leftover().length && !(side === "no" && turn.has("morning|afternoon|evening|pm|am$|anyone"));
   const stock = talk && empty ? await asSmallTalk(dialogue, talk, text) : undefined;
   if (stock) return stock;
   if (asked) return asAnswer(dialogue, asked, text);
@@ -105,7 +105,9 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
     return request ? start(dialogue, request, text) : agree(dialogue);
   }
   if (dialogue.choosing) return miss(dialogue);
-  if (last?.status === "awaiting_consent" && !last.dropped) return { say: lines.unclear };
+  // "Who is that with?" is best answered by the read-back.
+  if (last?.status === "awaiting_consent" && !last.dropped)
+    return empty && isFactQuestion(turn) ? again(dialogue, last) : { say: lines.unclear };
   if (empty && last?.status === "cancelled") return again(dialogue, last);
   if (empty && last?.status === "running") return { say: lines.working };
   const offer = offerInPlay(dialogue);

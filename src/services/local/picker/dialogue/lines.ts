@@ -43,6 +43,8 @@ export function question(field: Field): string {
   const name = nameOf(field);
   if (/^(date|day)$/.test(spoken(field.name)) && field.kind === "date") return "For which day?";
   if (spoken(field.name) === "time" && field.kind === "time") return "At what time?";
+  if (/^(from|to|until)$/.test(field.name) && /^(date|time)$/.test(field.kind))
+    return `${field.name === "from" ? "From" : "Until"} what ${field.kind}?`;
   if (field.kind === "boolean") return `${name[0]?.toUpperCase()}${name.slice(1)}: yes or no?`;
   if (field.kind === "range") return "For which day or days?";
   if (field.kind === "datetime") return "For which day and time?";

@@ -100,7 +100,8 @@ export function start(dialogue: Dialogue, tool: Tool, text: string): Step {
   const other = fieldToChange(turn, tool.fields);
   const changes: Changes = fill(turn, dialogue.about(dialogue.related(tool)));
   // "Another order" is not the one that was given before.
-  if (other && !changes.has(other)) dialogue.forget([other]);
+  const subjects = turn.has("another|a different") ? tool.fields.filter(({ kind }) => /text|code/.test(kind)) : [];
+  dialogue.forget(other ? [other] : subjects.slice(0, 1));
   dialogue.remember(changes);
   return advance(dialogue);
 }

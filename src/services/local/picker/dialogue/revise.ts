@@ -10,6 +10,11 @@ import { advance, ask, askChoice } from "./plan.js";
 import { asides, fieldToChange, nearness, route } from "./requests.js";
 import type { Dialogue, PastCall, Step } from "./state.js";
 
+/** Where a pick is under review too, a lone word may be about that: "no, outside". */
+function mayBeName(turn: Utterance, call: PastCall, { value }: { value: string }): boolean {
+  return !call.tool.issued.length || value.includes(" ") || turn.source.includes(value) || turn.has("name|under|its");
+}
+
 /** Nothing marks free text as a correction, so it must resemble what it replaces, or be a few plain words. */
 function correctedText(turn: Utterance, call: PastCall, alone: boolean): Changes {
   const candidates = call.tool.fields.flatMap((field) => {
@@ -20,10 +25,11 @@ function correctedText(turn: Utterance, call: PastCall, alone: boolean): Changes
     const alike =
       words.some((word) => !isCommon(word) && old.includes(word)) || (/\d/.test(previous) && turn.has("\\d+"));
     const plain =
-      isPersonName(field) || (words.length <= 4 && !words.some(isCommon)) || turn.has("i said|should (?:be|say)");
+      (isPersonName(field) ? mayBeName(turn, call, found) : words.length <= 4 && !words.some(isCommon)) ||
+      turn.has("i said|should (?:be|say)");
     const apart =
       distance(previous.toLowerCase(), found.value.toLowerCase()) / Math.max(previous.length, found.value.length);
-    return alike || (plain && (alone || apart <= 0.5)) ? { field, found, apart } : [];
+    return alike || (plain && alone) || (isPersonName(field) && apart <= 0.5) ? { field, found, apart } : [];
   });
   const [best] = candidates.sort((a, b) => a.apart - b.apart);
   if (!best || (candidates.length > 1 && best.apart > 0.6)) return new Map();
@@ -77,8 +83,16 @@ export async function asRevision(
   const changes = changesTo(dialogue, call, turn);
   const own = (): Field[] =>
     [...changes.keys()].filter(({ key }) => chain.some(({ fields }) => fields.some((field) => field.key === key)));
-  const wordy = asides(turn, chain).length > 0;
+  // Words of the read-back itself, as in "make it a routine visit", point to no other request.
+  const readBack = call.status === "awaiting_consent" && own().length ? wordsOf(dialogue.said) : [];
+  const wordy = asides(turn, chain).some((word) => !readBack.includes(word));
   if (wordy && isFactQuestion(turn)) return undefined;
+  // "Where is order 24680?" has no word but a field's name and its value, and may still be another tool's request.
+  const whole = isFactQuestion(turn) || (turn.leftover().length > 0 && turn.has("^(?:and )?(?:is|has|check|i want)"));
+  if (whole && !wordy && own().length && call.status !== "awaiting_consent") {
+    const wanted = await route(dialogue, text, nearness.clear);
+    if (wanted && !chain.includes(wanted)) return undefined;
+  }
   if (!own().length || wordy) {
     const fields = chain.flatMap((tool) => tool.fields);
     const named = own().length ? undefined : fieldToChange(turn, fields, call.dropped && !wordy);

@@ -48,7 +48,10 @@ export function assign(
   const kept: Claim[] = [];
   const ruledOut: Claim[] = [];
   contests.forEach((contest, index) => {
-    if (refused.has(contest) && contest.claims[0]!.field.kind !== "boolean")
+    // Of a list's items, "no olives" can only mean to leave them out.
+    const leftOut =
+      contest.claims[0]!.field.list && turn.word(contest.from - 1) === "no" && !turn.tokens[contest.from - 1]!.pause;
+    if ((leftOut || refused.has(contest)) && contest.claims[0]!.field.kind !== "boolean")
       return void ruledOut.push(...contest.claims);
     const floor = contests[index - 1]?.to ?? 0;
     const corrects = /\b(sorry|no|mean|actually|rather|make|wait)\b/.test(turn.text(floor, contest.from));

@@ -4,7 +4,7 @@ import { type Field, isCue } from "../fields.js";
 import { isCommon, sameStem, wordsOf } from "../words/common-words.js";
 import { type Mention, Utterance, withoutOverlaps } from "../words/utterance.js";
 
-const wildcard = /^(any|anyone|anybody|either|no ?preference)$/;
+export const wildcard = /^(any|anyone|anybody|either|no ?preference)$/;
 const dayPart = /^(morning|afternoon|evening)$/;
 const indifferent =
   "any|either|anything|whatever|(?:dont|do not) (?:really )?(?:mind|care)|(?:doesnt|does not) (?:really )?matter|" +
@@ -82,9 +82,9 @@ export function choiceMentions(turn: Utterance, field: Field, asked: boolean): M
         const cost = soundDistance(heard.replaceAll(" ", ""), words.join(""), asked || cued);
         const part =
           to === from + 1 &&
-          (named || isCue(field, before)) &&
+          (named || isCue(field, before) || turn.leftover().length === 1) &&
           !isCommon(heard) &&
-          distinctive.some((word) => sameStem(word, heard));
+          distinctive.some((word) => sameStem(word, heard) || (asked && soundDistance(heard, word, true) < 0.5));
         const start = cued || /^(dr|doctor)$/.test(before) ? from - 1 : from;
         if (cost < (padded && !cued ? 0.1 : Infinity)) found.push({ from: start, to, value, cost });
         else if (part && !isCue(field, heard)) found.push({ from, to, value, cost: 0.9 });

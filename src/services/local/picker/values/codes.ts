@@ -1,5 +1,5 @@
 import { accepts, type Field, isCue } from "../fields.js";
-import { isCommon } from "../words/common-words.js";
+import { isCommon, wordsOf } from "../words/common-words.js";
 import type { Mention, Span, Utterance } from "../words/utterance.js";
 import { letterAt } from "./spelling.js";
 
@@ -80,13 +80,16 @@ export function namesCode(turn: Utterance, field: Field, from: number): boolean 
 
 /** Strings that fit the field's pattern: written whole, spoken a character at a time, or keyed. */
 export function codeMentions(turn: Utterance, field: Field, asked: boolean): Mention<string>[] {
+  const noun = wordsOf(field.name)[0] ?? "";
+  const named = turn.find(`${noun}(?: number| id| code)?(?: is)?`);
   const plausible = ({ from, to, value }: Mention<string>): boolean => {
     if (!/\d/.test(value)) return asked && to - from > 1 && turn.word(from).length === 1;
     if (asked) return true;
     // A loose pattern fits the "one" of "order one more".
     if (value.length < 3 && /^one$/i.test(turn.raw({ from, to }))) return false;
+    // With no pattern any number fits, so it must come straight after the field's name: "room 12", not "a room for 2".
+    if (!field.schema.pattern) return named.some((label) => label.to === from);
     if (namesCode(turn, field, from)) return true;
-    if (!field.schema.pattern && value.length < 5) return false;
     const next = turn.tokens[to - 1]!.pause ? "" : turn.word(to);
     // "1400 Elm Street" and "2 30 pm" count something else.
     const counts = /^[ap]m$/.test(next) || (/^[a-z]/.test(next) && !isCommon(next) && value.length < 5);

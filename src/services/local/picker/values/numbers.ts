@@ -32,6 +32,13 @@ export function numberMentions(turn: Utterance, field: Field, asked: boolean): M
     ...(party ? each(family, ([adults, children]) => Number(adults) + (Number(children) || 1)) : []),
     ...(party ? each(couple, () => 2) : []),
     ...(party ? each("(?:me|myself) and (\\d+)(?: friends?| others?| more)", ([n]) => Number(n) + 1) : []),
+    ...(field.cues.some((cue) => /^(night|day)s?$/.test(cue))
+      ? each("(?<!in )(a|\\d) weeks?(?! from| ago)", ([n]) => 7 * (Number(n) || 1))
+      : []),
+    ...each(`${asked ? "" : "(?<=for )"}an?(?= [a-z])`, () => 1).filter((mention) =>
+      isCue(field, turn.word(mention.to)),
+    ),
+    ...(asked ? each("(?:just|only) the 1$", () => 1) : []),
     ...each("(\\d(?: (?:\\d|oh)){2,})", ([words]) => digits(words)),
     ...each("(\\d+) (?:dollars?|euros?) (?:and )?(\\d\\d?) cents?", ([whole, cents]) =>
       Number(`${whole}.${cents!.padStart(2, "0")}`),

@@ -96,7 +96,11 @@ function nounOf(field: Field): string {
 
 /** The caller's answer to this field's question, less its lead-in. `previous` is a value that it may correct in part. */
 export function textAnswer(turn: Utterance, field: Field, previous?: string): Mention<string>[] {
-  if (says(turn, "unsure") || isFactQuestion(turn)) return [];
+  // A caller's own question is no answer, unless a question was asked for. A title may only begin like one.
+  const open = /question|query|message|topic|details|comment|note/i.test(field.name);
+  const asking =
+    isFactQuestion(turn) && (isPersonName(field) || turn.source.includes("?") || turn.has("i|you|that|it"));
+  if ((says(turn, "unsure") && !(open && turn.leftover().length > 3)) || (asking && !open)) return [];
   const label = `(?:(?:my|the|our) (?:\\w+ ){0,2})?(?:${nounOf(field)}|surname)(?:s| is| should be| would be| will be)`;
   const place = /where|city|town|place|location|destination|origin|address/i.test(
     `${field.name} ${String(field.schema.ask)}`,

@@ -32,7 +32,7 @@ export function findClocks(turn: Utterance): Mention<Clock>[] {
   const minuteOf = (words = "0"): number => Number(words.replace(/oh?| /g, ""));
   return withoutOverlaps([
     ...each(
-      `(?:a )?(half|quarter|5|10|20|25)(?: minutes)? (past|after|to|till) ${hour}${half}?`,
+      `(?<!from )(?:a )?(half|quarter|5|10|20|25)(?: minutes)? (past|after|to|till) ${hour}${half}?`,
       ([part, side, h, suffix]) => {
         const offset = part === "half" ? 30 : part === "quarter" ? 15 : Number(part);
         const base = clock(Number(h), offset, suffix);
@@ -59,12 +59,43 @@ export function findClocks(turn: Utterance): Mention<Clock>[] {
 export function hourOf({ hour, exact }: Clock, hints: readonly string[]): number {
   if (exact || hour === 12) return hour;
   const evening = /\b(tonight|evening|night|afternoon|dinner|supper)\b/i;
-  const hint = hints.find((text) => evening.test(text) !== /\b(morning|breakfast)\b/i.test(text));
+  const hint = hints.find((text) => evening.test(text) !== /\b(morning|breakfast|wake|alarm)\b/i.test(text));
   return (hint === undefined ? hour < 8 : evening.test(hint)) ? hour + 12 : hour;
 }
 
-export function timeText(hour: number, minute: number): string {
+function timeText(hour: number, minute: number): string {
   return [hour, minute].map((part) => String(part).padStart(2, "0")).join(":");
+}
+
+interface TimeContext {
+  /** The caller is speaking of this field, so a bare number is a time. */
+  expected: boolean;
+  /** There is a start and an end. */
+  paired: boolean;
+  previous: string | undefined;
+  /** Texts that may say which half of the day is meant. */
+  hints: readonly string[];
+}
+
+/** The times of day that could fill a field, each as "14:30". */
+export function timeMentions(turn: Utterance, { expected, paired, previous, hints }: TimeContext): Mention<string>[] {
+  const [lastHour = NaN, lastMinute = 0] = previous?.split(":").map(Number) ?? [];
+  const found = findClocks(turn).flatMap(({ value: said, from, to }) => {
+    const before = turn.word(from - 1);
+    const pronoun = /^(\d+th|that|this|last)$/.test(before) && /^one$/i.test(turn.raw({ from, to }));
+    const bound = paired && /^(from|between|to|and|until|till)$/.test(before);
+    if (said.bare && ((!expected && !bound && to - from < 2) || pronoun || /^(people|of)$/.test(turn.word(to))))
+      return [];
+    const hour = hourOf(said, [turn.source, ...(lastHour >= 17 ? ["evening"] : []), ...hints]);
+    return { from, to, value: timeText(hour, said.minute) };
+  });
+  if (found.length || !previous || !expected) return found;
+  // "No, in the morning" moves the time that was given.
+  return turn.find(`(?<!i )${half.replace(" ", "")}`).map(({ from, to, groups }) => ({
+    from,
+    to,
+    value: timeText(clock(lastHour % 12, 0, groups[0]).hour, lastMinute),
+  }));
 }
 
 /** In the server's time zone: as a local time where the field takes one, and else in UTC. */

@@ -2,7 +2,7 @@ import type { Span, Utterance } from "./utterance.js";
 
 // A bare "no" is absent: with no punctuation, "no Friday" is a correction to Friday.
 const negator =
-  "not|never|cant|cannot|dont|doesnt|wont|isnt|wasnt|couldnt|except|besides|busy|away|unavailable|" +
+  "not|never|cant|cannot|dont|doesnt|wont|isnt|wasnt|couldnt|except|without|besides|busy|away|unavailable|" +
   "(?:other|rather) than|instead of|apart from|(?:any|every|who|when)\\w*(?: \\w+)? but";
 const glue = "a|an|the|on|at|in|for|with|to|do|be|it|make|come|see|want|need|like|have|free|available|this|dr|doctor";
 const before = new RegExp(`(?<!why )\\b(?:${negator})(?: (?:${glue}))*$`);
