@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test } from "@jest/globals";
+import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
 import { saySlot, slotLabel } from "../../bots/clinic/wording.js";
 import { sayDigits } from "../../src/speech/index.js";
 import { eventually } from "../page/open-page.js";
@@ -26,18 +26,18 @@ const CUES: Cue[] = [
 ];
 
 let clinic, phone;
-beforeEach(async () => void (clinic = await startClinic()), 600_000);
+beforeAll(async () => void (clinic = await startClinic()), 600_000);
 afterEach(async () => {
   await phone?.hangUp();
-  await clinic?.close();
+  await clinic?.resetBackend();
 }, 60_000);
+afterAll(() => clinic?.close());
 
 async function expectBooking() {
   const { slots } = await clinic.backend.openings({ physician: "Lee", type: "routine" });
   const caller = new Caller(phone);
   const turns = await caller.converse(CUES);
   const call = caller.log.join("\n");
-  if (process.env.SHOW_CALLS) console.log(call);
 
   const bookings = clinic.bookings();
   const booked = { name: "Maria Garcia", physician: "Lee", time: slots[0].time };

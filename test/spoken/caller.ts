@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { concatSamples } from "../../src/audio/pcm.js";
 import type { Clip } from "../../src/audio/wav.js";
 import { localStt } from "../../src/services/local/stt.js";
+import { isHoldSound } from "./find-speech.js";
 import type { Phone } from "./phones.js";
 import { quietStretchesMs, soundSpans } from "./sound.js";
 
@@ -52,7 +53,10 @@ export class Caller {
       for (const { fromMs, toMs } of fresh) {
         const within = chunks.filter(({ atMs }) => atMs > fromMs - 100 && atMs < toMs + 100);
         const clip = { samples: concatSamples(within.map(({ samples }) => samples)), sampleRate };
-        phrases.push(await localStt().transcribe(clip, { signal: new AbortController().signal }));
+        // A busy machine plays many hold sounds, and transcribing them would make it busier.
+        phrases.push(
+          isHoldSound(clip) ? "" : await localStt().transcribe(clip, { signal: new AbortController().signal }),
+        );
         this.log.push(`bot: ${phrases.at(-1) || "(a sound)"}`);
       }
       // That took time, in which the bot may have gone on.

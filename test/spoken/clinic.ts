@@ -15,10 +15,10 @@ const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url)
 /** The command behind `npm start`, in its own process and with no key, in front of a new backend. */
 export async function startClinic({ bot = "bots/clinic/bot.ts", latencySecs = 0 } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "holdline-spoken-"));
-  const db = join(folder, "clinic.db");
+  let db = join(folder, "clinic.db");
   // The caller's models load first, so that no call waits for them.
   await Promise.all([localStt().prepare(), localTts().prepare(), localTts({ voice: "john" }).prepare()]);
-  const backend = await startBackend({ db, latencySecs });
+  let backend = await startBackend({ db, latencySecs });
   const inherited = Object.entries(process.env).filter(([name]) =>
     /^(?!OPENAI_|TWILIO_|CLINIC_|HOLDLINE_(?!MODEL_DIR))/.test(name),
   );
@@ -54,6 +54,12 @@ export async function startClinic({ bot = "bots/clinic/bot.ts", latencySecs = 0 
     close,
     output: () => output,
     backend: new ClinicClient(backend.url),
+    /** An empty backend at the same address, which is much quicker than a new server. */
+    async resetBackend() {
+      await backend.close();
+      db += "+";
+      backend = await startBackend({ db, latencySecs, port: Number(new URL(backend.url).port) });
+    },
     /** Every booking in the backend's database, whoever it is for. */
     bookings() {
       const file = new Database(db);

@@ -1,3 +1,4 @@
+import { holdSound } from "../../src/audio/hold-sound.js";
 import { rms, trimSilence } from "../../src/audio/level.js";
 import { pcmToSamples } from "../../src/audio/pcm.js";
 import { loadResampler, resample } from "../../src/audio/resampler.js";
@@ -30,6 +31,14 @@ export async function findSpeech({ samples, sampleRate }: Clip, text: string): P
     }
   }
   return first;
+}
+
+export function isHoldSound({ samples, sampleRate }: Clip): boolean {
+  const [clip, hold] = [samples, holdSound(sampleRate)].map((each) =>
+    loudness(trimSilence(each, sampleRate), sampleRate),
+  );
+  const length = Math.min(clip.length, hold.length);
+  return clip.length < 1.1 * hold.length && likeness(clip, 0, hold.subarray(0, length)) >= 0.98;
 }
 
 function loudness(samples: Int16Array, sampleRate: number): Float64Array {
