@@ -1,6 +1,15 @@
 import { EventEmitter } from "node:events";
-import { expect, test } from "@jest/globals";
-import { OutputProcessor, Pipeline, TTSProcessor, TTSSpeakFrame, type TtsService } from "holdline";
+import { expect, jest, test } from "@jest/globals";
+import {
+  InterruptionFrame,
+  OutputProcessor,
+  Pipeline,
+  SpeechHeardFrame,
+  TTSProcessor,
+  TTSSpeakFrame,
+  type TtsService,
+} from "holdline";
+import { Levels, standInTts } from "../../src/testing/stand-ins.js";
 import { CallSocket } from "../../src/transport/socket.js";
 import { TwilioConnection } from "../../src/transport/twilio/connection.js";
 import { clock, contents, dial, expectBetween, lastRequest, LIST, until } from "./helpers.js";
@@ -79,4 +88,25 @@ test("7 s at 24 kHz in odd chunk sizes, to Twilio: 56,000 mu-law bytes, ending n
   expectBetween(media.at(-1).ms, 6600, 7000);
   expect(sent.at(-1).event).toBe("mark");
   expect(new Set(sent.map(({ streamSid }) => streamSid))).toEqual(new Set(["MZ1"]));
+});
+
+test.each([
+  ["after playing counts", false],
+  ["after a clear does not count", true],
+])("a mark that Twilio returns %s as heard", async (_name, cleared) => {
+  const marks: (() => void)[] = [];
+  const heard: unknown[] = [];
+  const line = { play() {}, clear: jest.fn(), mark: (onPlayed: () => void) => marks.push(onPlayed) };
+  const pipeline = new Pipeline([new TTSProcessor({ tts: standInTts(new Levels()) }), new OutputProcessor({ line })], {
+    clock,
+  });
+  pipeline.on("upstream", (frame) => frame instanceof SpeechHeardFrame && heard.push(frame));
+  await pipeline.start();
+  pipeline.queueFrame(new TTSSpeakFrame("Shall I book it?"));
+  // By the server's clock it is over, but the line is running behind.
+  await until(2000);
+  if (cleared) pipeline.queueFrame(new InterruptionFrame());
+  for (const onPlayed of marks) onPlayed();
+  pipeline.cancel();
+  expect([marks.length, line.clear.mock.calls.length, heard.length]).toEqual(cleared ? [1, 1, 0] : [1, 0, 1]);
 });
