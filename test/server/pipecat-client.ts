@@ -10,7 +10,7 @@ class BrowserSocket extends WebSocket {
   }
 }
 Object.assign(globalThis, { window: {}, WebSocket: BrowserSocket });
-jest.spyOn(console, "debug").mockImplementation(() => {});
+for (const level of ["debug", "warn"] as const) jest.spyOn(console, level).mockImplementation(() => {});
 
 const { PipecatClient, RTVIEvent, LogLevel } = await import("@pipecat-ai/client-js");
 const { WebSocketTransport } = await import("@pipecat-ai/websocket-transport");

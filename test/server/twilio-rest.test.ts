@@ -93,6 +93,7 @@ test.each([
   caller.press("1#");
   await until(() => llm.requests.length === 2);
   await until(() => caller.events.filter(({ event }) => event === "mark").length >= 4);
+  await caller.speak(new Int16Array(4000));
   await caller.hangUp();
 
   expect(await transcript()).toContain(english.phrases.transferFailed);
