@@ -45,8 +45,8 @@ export class CallEndProcessor extends FrameProcessor {
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof EndRequestFrame) return this.#onRequest(frame);
     const changed = this.#activity.observe(frame);
-    if (!(this.#request?.to && frame instanceof ReplyOwedFrame)) this.pushFrame(frame, direction);
-    if (frame instanceof InterruptionFrame) this.#onInterruption();
+    this.pushFrame(this.#request?.to && frame instanceof ReplyOwedFrame ? new ReplyOwedFrame(true) : frame, direction);
+    if (frame instanceof InterruptionFrame) this.#callOff("the caller interrupted");
     else if (frame instanceof SpeechEndedFrame && frame.complete && frame.heard !== "") {
       this.#unconfirmed = frame.confirmed ? undefined : frame.contextId;
     } else if (frame instanceof SpeechHeardFrame && frame.contextId === this.#unconfirmed)
@@ -64,16 +64,17 @@ export class CallEndProcessor extends FrameProcessor {
     this.#check();
   }
 
-  #onInterruption(): void {
+  #callOff(because: string): void {
     if (!this.#request || this.#leaving || this.#outOfTime) return;
     const what = this.#request.to ? "The transfer" : "Hanging up";
     this.#drop();
-    this.#tellModel(`${what} was called off because the caller interrupted. The call goes on.`);
+    this.#tellModel(`${what} was called off because ${because}. The call goes on.`);
   }
 
   #check(): void {
     this.#timer?.cancel();
-    const { paused, botBusy, toolCalls } = this.#activity;
+    const { paused, botBusy, toolCalls, proposalOpen } = this.#activity;
+    if (proposalOpen && this.#request?.reason !== "idle") this.#callOff("a read-back needs the caller's answer");
     if (!this.#request || this.#leaving || !(this.#outOfTime ? !botBusy : paused && toolCalls.size === 0)) return;
     this.#timer = this.after(this.#unconfirmed ? MARK_WAIT_MS : SETTLE_MS, () => void this.#leave());
   }

@@ -142,7 +142,7 @@ export class TTSProcessor extends FrameProcessor {
       return this.#emit(job, new TTSTextFrame(part.written, contextId));
     }
     const { signal } = (job.synthesis = new AbortController());
-    void this.#synthesize(job, part, signal).then((worked) =>
+    void this.#shared.live(this.#synthesize(job, part, signal)).then((worked) =>
       this.atomically(() => {
         if (signal.aborted) return;
         job.synthesis = undefined;
@@ -224,7 +224,9 @@ export class TTSProcessor extends FrameProcessor {
   #prepareFixedLines(): void {
     const { urgent, rest } = fixedLines(this.#language.phrases, this.options.tools);
     this.#unprepared = false;
-    void this.#prepare(this.#shared, [...urgent, ...rest]);
+    void this.#prepare(this.#shared, urgent).then(() =>
+      this.#unprepared ? undefined : this.#prepare(this.#shared, rest, true),
+    );
   }
 
   async #prepareOwn(lines: readonly string[]): Promise<void> {
@@ -232,10 +234,10 @@ export class TTSProcessor extends FrameProcessor {
     this.atomically(() => this.pushFrame(new SpeechPreparedFrame(), FrameDirection.UPSTREAM));
   }
 
-  #prepare(cache: LineCache, lines: readonly string[]): Promise<void> {
+  #prepare(cache: LineCache, lines: readonly string[], unhurried = false): Promise<void> {
     const { tts } = this.options;
     return cache
-      .fill(lines, { tts, rules: this.#language, clock: this.clock, signal: this.signal })
+      .fill(lines, { tts, rules: this.#language, clock: this.clock, signal: this.signal, unhurried })
       .catch((error: unknown) => {
         this.#unprepared = true;
         this.atomically(() => this.pushError(error, `Speech synthesis (${tts.name})`));

@@ -9,6 +9,8 @@ import { synthesize } from "./synthesis.js";
 
 const MAX_SAMPLES = 16_000_000;
 const MAX_VOICES = 32;
+/** On a busy server there is always live speech. */
+const MAX_WAITS = 8;
 const GAP_SECS = 0.12;
 
 export interface CachedPart extends SpeechPart {
@@ -32,6 +34,7 @@ export class LineCache {
       (parts.get(sampleRate) ?? []).reduce((n, part) => n + part.samples.length, 1),
   });
   readonly #filling = new Set<string>();
+  readonly #live = new Set<Promise<unknown>>();
 
   /** The cache that all calls in this voice share. Only fixed lines belong in it, never a caller's data. */
   static of(tts: TtsService): LineCache {
@@ -50,10 +53,20 @@ export class LineCache {
     return parts;
   }
 
-  /** Makes the missing lines one at a time, so that live speech never waits behind many. Rejects at the first failure. */
+  /** Marks a synthesis that a caller is waiting for. */
+  live<T>(work: Promise<T>): Promise<T> {
+    const settled: Promise<unknown> = Promise.allSettled([work]).then(() => this.#live.delete(settled));
+    this.#live.add(settled);
+    return work;
+  }
+
+  /**
+   * Makes the missing lines one at a time, and rejects at the first failure. With `unhurried` each gives way to live
+   * speech first, since a local voice has one core for both.
+   */
   async fill(
     texts: Iterable<string>,
-    options: { tts: TtsService; rules: SpeechRules; clock: Clock; signal: AbortSignal },
+    options: { tts: TtsService; rules: SpeechRules; clock: Clock; signal: AbortSignal; unhurried?: boolean },
   ): Promise<void> {
     const { tts, rules, clock, signal } = options;
     const { sampleRate } = tts;
@@ -61,6 +74,9 @@ export class LineCache {
       if (this.#lines.has(text) || this.#filling.has(text)) continue;
       this.#filling.add(text);
       try {
+        for (let waits = 0; options.unhurried && this.#live.size > 0 && waits < MAX_WAITS; waits++) {
+          await Promise.race(this.#live);
+        }
         const parts: CachedPart[] = [];
         for (const part of speechParts(text, rules)) {
           const chunks: Int16Array[] = [];
