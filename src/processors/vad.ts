@@ -10,6 +10,7 @@ import {
   VADUserStoppedSpeakingFrame,
 } from "../pipeline/frames/index.js";
 import type { VadService, VadStream } from "../services/types.js";
+import { Verdicts } from "./vad-verdicts.js";
 
 const START_PROBABILITY = 0.5;
 const STAY_PROBABILITY = 0.35;
@@ -21,9 +22,6 @@ const MAX_STRETCH_MS = 15_000;
 const REPORT_EVERY_MS = 90;
 /** A muted microphone sends nothing at all, which must end a stretch too. */
 const NO_AUDIO_MS = 500;
-const MAX_PENDING_WINDOWS = 2000;
-/** Stands in for the detector when it fails. */
-const LOUD_RMS = 600;
 
 interface Stretch {
   lengthMs: number;
@@ -38,16 +36,15 @@ interface Stretch {
 export class VADProcessor extends FrameProcessor {
   readonly #service: VadService;
   #stream!: VadStream;
+  #verdicts!: Verdicts;
   #sampleRate = 0;
   #window = new Int16Array(0);
   #filled = 0;
-  #pending = 0;
   #onsetMs = 0;
   #stretch: Stretch | undefined;
   #resumesUntil = -Infinity;
   #lastJudgedAt = 0;
   #watch: Timer | undefined;
-  #reportedError = false;
 
   constructor(options: { vad: VadService }) {
     super();
@@ -58,6 +55,13 @@ export class VADProcessor extends FrameProcessor {
     this.#sampleRate = audioInSampleRate;
     this.#stream = this.#service.open(audioInSampleRate);
     this.#window = new Int16Array(this.#stream.windowSamples);
+    this.#verdicts = new Verdicts(this.#stream, {
+      now: () => this.clock.now(),
+      after: (ms, callback) => this.after(ms, callback),
+      atomically: (work) => this.atomically(work),
+      onVerdict: (window, probability, endsAt) => this.#judge(window, probability, endsAt),
+      onFailure: (error) => this.pushError(error, "Voice detection"),
+    });
   }
 
   override cleanup(): void {
@@ -74,26 +78,10 @@ export class VADProcessor extends FrameProcessor {
       this.#filled += piece.length;
       offset += piece.length;
       if (this.#filled < this.#window.length) return;
-      this.#detect(this.#window, this.clock.now() - ((audio.length - offset) * 1000) / this.#sampleRate);
+      this.#verdicts.ask(this.#window, this.clock.now() - ((audio.length - offset) * 1000) / this.#sampleRate);
       this.#window = new Int16Array(this.#window.length);
       this.#filled = 0;
     }
-  }
-
-  #detect(window: Int16Array, endsAt: number): void {
-    if (this.#pending >= MAX_PENDING_WINDOWS) return;
-    const verdict = this.#stream.detect(window);
-    if (typeof verdict === "number") return this.#judge(window, verdict, endsAt);
-    this.#pending++;
-    const judge = (probability: number): void => {
-      this.#pending--;
-      this.atomically(() => this.#judge(window, probability, endsAt));
-    };
-    verdict.then(judge, (error: unknown) => {
-      if (!this.#reportedError) this.atomically(() => this.pushError(error, "Voice detection"));
-      this.#reportedError = true;
-      judge(Number(rms(window) > LOUD_RMS));
-    });
   }
 
   #judge(window: Int16Array, probability: number, endsAt: number): void {
@@ -133,7 +121,7 @@ export class VADProcessor extends FrameProcessor {
     this.pushFrame(new VADUserStartedSpeakingFrame(at - ms));
     const watch = (): void => {
       const left = this.#lastJudgedAt + NO_AUDIO_MS - this.clock.now();
-      if (left > 0 || this.#pending > 0) this.#watch = this.after(Math.max(left, 50), watch);
+      if (left > 0 || this.#verdicts.pending) this.#watch = this.after(Math.max(left, 50), watch);
       else this.#stop(stretch);
     };
     watch();

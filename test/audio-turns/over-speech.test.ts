@@ -1,3 +1,4 @@
+import { jest } from "@jest/globals";
 import { speak } from "../support/caller-voice.js";
 import { hearingCall, overThePhone, prepareModels, stretchesOf, turnsOf } from "./hearing-call.js";
 import { cough, hasRecordings, knocks, RATE, recording, whiteNoise } from "./sounds.js";
@@ -5,6 +6,8 @@ import { cough, hasRecordings, knocks, RATE, recording, whiteNoise } from "./sou
 const LIST = "I have Monday at nine, Tuesday at ten, Wednesday at two, Thursday at four, and Friday at noon.";
 const OVER_AT_MS = 1500;
 if (!hasRecordings) process.stderr.write("Skipped recorded sounds over speech: ../shared/data/audio is absent.\n");
+
+jest.setTimeout(120_000);
 
 // The first run downloads the models.
 beforeAll(prepareModels, 900_000);

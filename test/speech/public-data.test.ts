@@ -19,9 +19,10 @@ function share<Row>(name: string, rows: Row[], passes: (row: Row) => boolean): n
   return count / rows.length;
 }
 
+if (!isPresent) process.stderr.write("Skipped the speech scores: ../shared/data is absent.\n");
+
 afterAll(() => {
-  if (!isPresent) process.stderr.write("Skipped the speech scores: ../shared/data is absent.\n");
-  else if (process.env.SHOW_FIGURES) process.stderr.write(`${figures.join("\n")}\n`);
+  if (process.env.SHOW_FIGURES) process.stderr.write(`${figures.join("\n")}\n`);
 });
 
 (isPresent ? describe : describe.skip)("on public data", () => {
