@@ -71,11 +71,14 @@ async function playCall(picker, rounds, times) {
       if (event) messages.push({ role: "assistant", content: event.text });
     }
   }
-  if (joined !== rounds) throw new Error(`Only ${joined} of ${rounds} sign-ups were made`);
+  if (joined !== rounds) throw new Error(`${joined} sign-ups were made in place of ${rounds}`);
 }
 
 async function routing(file) {
-  const rows = readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const rows = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const textsOf = (name) => rows.filter(({ tool }) => tool === name).map(({ text }) => text);
   const names = [...new Set(rows.flatMap(({ tool }) => tool ?? []))];
   const specs = names.map((name) => spec(name, textsOf(name).slice(0, 3)));

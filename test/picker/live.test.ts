@@ -47,7 +47,7 @@ test("applies a correction that was made over the read-back", async () => {
 test("takes a question that came with the yes as the next request", async () => {
   const booked = await bookedAfter(async (phone) => {
     await phone.says(tuesday, "Nine.", ...maria);
-    expect(await phone.says("Yes. Is Doctor Patel free on Friday?")).toMatch(/You're booked.*Doctor Patel has ten AM/);
+    expect(await phone.says("Yes. Do you take insurance?")).toMatch(/^You're booked.*details. The front desk/);
   });
   expect(booked).toEqual(["2027-03-09 09:00 Lee"]);
 });
@@ -59,7 +59,7 @@ test("still books once the start of a long call has been summarised", async () =
     for (let day = 8; day < 40 && !summarised(); day++)
       await phone.says(`Is Doctor Lee free on April ${(day % 20) + 1}?`);
     expect(summarised()).toBe(true);
-    expect(await phone.says(tuesday, "Nine.")).toBe("What is your full name?");
+    expect(await phone.says("Is Doctor Lee free on March ninth?", "Nine.")).toBe("What is your full name?");
     await phone.says(...maria, "Yes.");
   });
   expect(booked).toEqual(["2027-03-09 09:00 Lee"]);

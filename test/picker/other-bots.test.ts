@@ -15,7 +15,7 @@ describe("a restaurant", () => {
       "4 2027-03-05 19:00 indoor in a booth Johnson false",
     ],
     [
-      "do you have anything tomorrow night|there's five of us|half seven|the window one|put it under priya shah|yes we do|no it's priya sharma|yes",
+      "have you got a table tomorrow night|there's five of us|half seven|the window one|put it under priya shah|yes we do|no it's priya sharma|yes",
       "5 2027-03-04 19:30 indoor by the window Priya Sharma true",
     ],
     [

@@ -25,7 +25,7 @@ export interface ClinicOptions extends Pick<BackendOptions, "fault"> {
 /** A call to the clinic bot, which reaches a new backend of its own over HTTP. */
 export async function ringClinic({ fault, frontDesk, searchSecs = [] }: ClinicOptions = {}) {
   const clock = new VirtualClock(now);
-  const backend = await startBackend({ now: () => clock.date(), fault });
+  const backend = await startBackend({ now: () => clock.date(), fault, unref: true });
   const clinic = new ClinicClient(backend.url);
   const requests: BookingRequest[] = [];
   const delays = [...searchSecs];

@@ -53,7 +53,7 @@ export function question(field: Field): string {
     return `${which[0]!.toUpperCase()}${which.slice(1)}: ${choicesOf(field)}?`;
   }
   if (field.kind === "number" && /[^s]s$/.test(name)) return `How many ${name.replace(/^(num|number of) /, "")}?`;
-  return `What is ${isBirthDate(field) ? "your" : "the"} ${name}?`;
+  return isBirthDate(field) ? "What is your date of birth?" : `What is the ${name}?`;
 }
 
 export function choiceQuestion({ options, shortlist = options }: Offer): string {

@@ -1,5 +1,6 @@
+import { months } from "../words/calendar-words.js";
 import { negated } from "../words/negation.js";
-import { type Utterance, withoutOverlaps } from "../words/utterance.js";
+import { overlaps, type Utterance, withoutOverlaps } from "../words/utterance.js";
 import { type Clue, days, describe, type Described, positions, times, words } from "./clues.js";
 import type { Offer, Option } from "./offers.js";
 
@@ -34,7 +35,10 @@ function apply(clues: Clue[], ruledOut: Set<Clue>, all: Described[]): Described[
 export function pick(turn: Utterance, offer: Offer, today: string): Pick | undefined {
   const all = offer.options.map((option) => describe(option, today));
   const dated = all.some(({ day }) => day) ? days(turn, today) : [];
-  const placed = withoutOverlaps([...positions(turn, offer), ...dated, ...times(turn, offer, all)]);
+  // Where options have no day, the 2 of "May 2" is still not two o'clock.
+  const dates = days(turn, today).filter(({ from, to }) => months.some((month) => turn.text(from, to).includes(month)));
+  const clocks = times(turn, offer, all).filter((clue) => !dates.some((date) => overlaps(date, clue)));
+  const placed = withoutOverlaps([...positions(turn, offer), ...dated, ...clocks]);
   const beside = words(turn, all).filter(({ to }) => !placed.some((clue) => clue.from < to && to <= clue.to));
   const clues = [...placed, ...beside].sort((a, b) => a.from - b.from);
   if (!clues.length) return undefined;

@@ -34,8 +34,10 @@ function stepFor(dialogue: Dialogue, tool: Tool, waiting: readonly Tool[]): Step
   const unmet = ids.filter(({ name, required }) => required && !chosen(dialogue.offers.get(name)));
   const open = unmet.map(({ name }) => dialogue.offers.get(name)).find((offer) => offer && !offer.stale);
   if (open) return askChoice(dialogue, open);
-  // What the caller has just changed is looked at again before anything new is asked of them.
-  const next = unmet.find(({ name }) => dialogue.offers.has(name)) ?? unmet[0];
+  // What the caller has just changed or spoken of is looked at before anything new is asked of them.
+  const spokenOf = (id: Field): boolean =>
+    dialogue.sourceOf(id)?.fields.some((field) => dialogue.held(field) !== undefined) ?? false;
+  const next = unmet.find(({ name }) => dialogue.offers.has(name)) ?? unmet.find(spokenOf) ?? unmet[0];
   if (next) {
     const source = dialogue.sourceOf(next);
     return source && source !== tool && !waiting.includes(source)

@@ -100,5 +100,5 @@ export function codeMentions(turn: Utterance, field: Field, asked: boolean): Men
       .flatMap((run) => readRun(field, run) ?? [])
       .filter(plausible);
   const exact = read(false);
-  return exact.length ? exact : read(true);
+  return exact.length || !(asked || field.schema.pattern) ? exact : read(true);
 }

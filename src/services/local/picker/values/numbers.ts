@@ -60,7 +60,8 @@ export function numberMentions(turn: Utterance, field: Field, asked: boolean): M
     ];
     if (namesNumber(turn, field, mention)) return true;
     if (otherUnits.test(after) || /^(the|that|this|which|other|any|\d+th)$/.test(before)) return false;
-    if (asked || isCue(field, before)) return true;
+    const thing = /^one$/i.test(turn.raw(mention)) && turn.word(mention.from - 2) === "the";
+    if (asked || isCue(field, before)) return !thing;
     const pronoun = /^one$/i.test(turn.raw(mention)) && !/^(for|of|just|only|it)$/.test(before);
     return !pronoun && !(/^(to|at|from|on)$/.test(before) && /^[a-z]/.test(after) && !isCommon(after));
   });
