@@ -29,14 +29,14 @@ async function prepareFor(host: Host, bot: Bot, signal: AbortSignal, options: Pr
 
   const { tts } = services;
   const { urgent, rest } = fixedLines(bot.language.phrases, bot.tools);
-  const fill = (lines: string[]): Promise<void> =>
-    LineCache.of(tts).fill(lines, { tts, rules: bot.language, clock: host.clock, signal });
+  const fill = (lines: string[], unhurried = false): Promise<void> =>
+    LineCache.of(tts).fill(lines, { tts, rules: bot.language, clock: host.clock, signal, unhurried });
   const warn = (error: unknown): void => {
     if (!signal.aborted) reportError(host, `Speech synthesis (${tts.name}): ${errorMessage(error)}`, error);
   };
   try {
     await fill([...(bot.greeting ? [bot.greeting] : []), ...urgent]);
-    fill(rest).catch(warn);
+    fill(rest, true).catch(warn);
   } catch (error) {
     // A wrong key or model will not mend itself. An outage may, and the shipped fallback covers it meanwhile.
     if (error instanceof SetupError && !bot.fallback?.tts) throw error;
