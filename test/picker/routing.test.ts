@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { beforeAll, expect, test } from "@jest/globals";
+import { beforeAll, describe, expect, test } from "@jest/globals";
 import { now, picker } from "./phone.js";
 
 const file = new URL("../../../shared/data/requests.jsonl", import.meta.url);
@@ -7,9 +7,8 @@ const present = existsSync(file);
 
 beforeAll(() => picker.prepare!(), 300_000);
 
-(present ? test : test.skip)(
-  `routes public requests, and leaves off-topic lines alone${present ? "" : " (skipped: ../shared/data is absent)"}`,
-  async () => {
+(present ? describe : describe.skip)(`public requests${present ? "" : " (skipped: ../shared/data is absent)"}`, () => {
+  test("reach their tools, and off-topic lines run none", async () => {
     const lines = readFileSync(file, "utf8").trim().split("\n");
     const rows: { text: string; tool: string | null }[] = lines.map((line) => JSON.parse(line));
     const textsOf = (name: string | null) => rows.filter(({ tool }) => tool === name).map(({ text }) => text);
@@ -40,6 +39,5 @@ beforeAll(() => picker.prepare!(), 300_000);
     );
     expect(await shareRight(requests)).toBeGreaterThanOrEqual(0.95);
     expect(await shareRight(textsOf(null).map((text) => [text, undefined]))).toBeGreaterThanOrEqual(0.95);
-  },
-  300_000,
-);
+  }, 300_000);
+});

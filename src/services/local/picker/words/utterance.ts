@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { calendarWord } from "./calendar-words.js";
 import { isCommon } from "./common-words.js";
 import { joinNumberWords } from "./number-words.js";
@@ -38,10 +39,17 @@ function tokenise(source: string): Token[] {
   return joinNumberWords(tokens);
 }
 
+/** Each request reads the recent turns again, and building their patterns afresh was its largest cost. */
+const patterns = new LRUCache<string, RegExp>({
+  max: 2000,
+  memoMethod: (pattern) => new RegExp(`(?<![^ ])(?:${pattern})(?![^ ])`, "g"),
+});
+
 /** A turn's words. Each fills one argument at most: once taken, no later search sees it. */
 export class Utterance {
   readonly tokens: readonly Token[];
   private readonly taken = new Set<number>();
+  private whole: string | undefined;
 
   constructor(readonly source: string) {
     this.tokens = tokenise(source);
@@ -68,8 +76,10 @@ export class Utterance {
 
   /** Every match of a pattern that begins and ends at whole words. */
   find(pattern: string): Match[] {
-    const text = this.text();
-    return [...text.matchAll(new RegExp(`(?<![^ ])(?:${pattern})(?![^ ])`, "g"))].map((match) => {
+    const text = (this.whole ??= this.text());
+    const regex = patterns.memo(pattern);
+    if (text.search(regex) < 0) return [];
+    return [...text.matchAll(regex)].map((match) => {
       const from = text.slice(0, match.index).split(" ").length - 1;
       return { from, to: from + match[0].split(" ").length, groups: match.slice(1) };
     });
@@ -81,6 +91,7 @@ export class Utterance {
 
   take({ from, to }: Span): void {
     for (let at = from; at < to; at++) this.taken.add(at);
+    this.whole = undefined;
   }
 
   /** The words with a topic that nothing has taken. */
