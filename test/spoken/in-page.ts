@@ -5,7 +5,7 @@ export function tapAudio() {
   const [played, sent] = [[], []];
   const base64 = (buffer) => btoa(String.fromCharCode(...new Uint8Array(buffer)));
 
-  const { start } = AudioBufferSourceNode.prototype;
+  const start = Reflect.get(AudioBufferSourceNode.prototype, "start");
   let last;
   AudioBufferSourceNode.prototype.start = function (when) {
     // The audio clock moves in steps, so a chunk that joins the last is timed from that one.
@@ -16,7 +16,7 @@ export function tapAudio() {
     start.call(this, when);
   };
 
-  const { send } = WebSocket.prototype;
+  const send = Reflect.get(WebSocket.prototype, "send");
   WebSocket.prototype.send = function (data) {
     sent.push([performance.now(), new Uint8Array(data).slice()]);
     send.call(this, data);

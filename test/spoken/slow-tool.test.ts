@@ -33,7 +33,9 @@ test.each(TRANSPORTS)(
 
     // Where recognition is slow, the neutral lines come before the tool is known.
     const [{ filler }] = definitionsOf([checkAvailability(clinic.backend)]).values();
-    const fillersAt = await Promise.all([...filler, ...english.phrases.neutral].map((line) => findSpeech(audio, line)));
+    const fillersAt = await Promise.all(
+      [filler, english.phrases.neutral].flat().map((line) => findSpeech(audio, line)),
+    );
     expect(Math.min(...fillersAt.filter((at) => at !== undefined))).toBeLessThan(offerAt);
   },
   300_000,
