@@ -102,14 +102,15 @@ export class ReadBackGateProcessor extends FrameProcessor {
     const keyed = turn.source === "keypad";
     const answer = keyed ? (KEYS[turn.text] ?? "unclear") : this.#language.classifyConsent(turn.text);
     const fresh = proposal.heard && proposal.askedAt !== undefined && turn.startedAt >= proposal.askedAt;
-    if (answer === "yes" && fresh && !turn.partial) {
+    if (answer === "yes" && fresh && !turn.partial && !turn.maybeEcho) {
       this.#accept(proposal);
       return new TurnVerdictFrame(true, keyed ? undefined : this.#language.questionAfterYes(turn.text));
     }
     const empty = keyed ? /^DTMF: .$/.test(turn.text) : this.#language.isPlainlyUnclear(turn.text);
     const askAgain =
       (answer === "yes" || (answer === "unclear" && empty)) && proposal.secondAskings < MAX_SECOND_ASKINGS;
-    if (askAgain) this.#askAgain(proposal, !keyed && this.#language.asksToRepeat(turn.text));
+    // Lost words may have been a correction, which the caller would take a short asking to include.
+    if (askAgain) this.#askAgain(proposal, turn.partial || (!keyed && this.#language.asksToRepeat(turn.text)));
     else this.#close(proposal, "void");
     return new TurnVerdictFrame(askAgain);
   }

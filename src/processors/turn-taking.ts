@@ -47,6 +47,7 @@ interface Floor {
   typed: boolean;
   lastSoundAt: number;
   partial: boolean;
+  maybeEcho: boolean;
   failed: boolean;
   interrupted: boolean;
 }
@@ -100,7 +101,7 @@ export class TurnTakingProcessor extends FrameProcessor {
       floor.first ??= stretch;
       floor.words.push(text);
       // "Book it" after "Shall I book it?" is a turn, but too much like an echo to be consent.
-      floor.partial ||= this.#recent.repeatsEnding(text, stretch.startedAt);
+      floor.maybeEcho ||= this.#recent.repeatsEnding(text, stretch.startedAt);
       if (this.#language.classifyRemark(floor.words.join(" ")) === "turn") this.#interrupt(floor);
     } else if (floor.first) {
       // After words of the caller's, it may be a correction in the bot's own words.
@@ -143,7 +144,7 @@ export class TurnTakingProcessor extends FrameProcessor {
   }
 
   #end(floor: Floor): void {
-    const { first, words, keys } = floor;
+    const { first, words, keys, maybeEcho } = floor;
     const kind = first ? this.#classify(floor) : "noise";
     if (first && kind === "turn") {
       this.#interrupt(floor);
@@ -152,7 +153,7 @@ export class TurnTakingProcessor extends FrameProcessor {
       const text = [...words, ...(keys ? [`DTMF: ${keys}`] : [])].join(" ");
       const source = words.length === 0 ? "keypad" : floor.typed ? "typed" : "speech";
       const partial = floor.partial || this.#stretches.length > 0;
-      this.pushFrame(new UserTurnFrame({ text, source, startedAt: first.startedAt, partial }));
+      this.pushFrame(new UserTurnFrame({ text, source, startedAt: first.startedAt, partial, maybeEcho }));
     } else if (kind === "check-in") {
       this.pushFrame(new UserCheckInFrame());
     } else if (floor.failed) {
@@ -181,7 +182,7 @@ export class TurnTakingProcessor extends FrameProcessor {
     this.#timer?.cancel();
     if (this.#floor) return this.#floor;
     const now = this.clock.now();
-    const flags = { typed: false, partial: false, failed: false, interrupted: false };
+    const flags = { typed: false, partial: false, maybeEcho: false, failed: false, interrupted: false };
     this.#floor = { takenAt: now, lastSoundAt: now, words: [], keys: "", ...flags };
     this.broadcastFrame(() => new UserStartedSpeakingFrame());
     return this.#floor;

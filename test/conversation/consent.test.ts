@@ -147,7 +147,7 @@ test("a yes followed by words that could not be made out is no consent", async (
   await call.says("yes");
   await clock.advance(400);
   await call.says("", { ms: 900 });
-  expect(await call.listen()).toBe(phrases.askAgain);
+  expect(await call.listen()).toBe("That is Tuesday with Doctor Lee. Shall I book it?");
   expect(backend.runs).toEqual([]);
 });
 

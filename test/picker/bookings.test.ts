@@ -48,3 +48,11 @@ test("books nothing after a no, and a later yes does not bring the booking back"
   expect(await phone.says("Yes.")).not.toMatch(/book it/);
   expect((await finish()).booked).toEqual([]);
 });
+
+test("takes a new request after the only slot on offer was booked", async () => {
+  const { phone, finish } = await ringClinic({ fault: "slot taken" });
+  await phone.says("Is Doctor Lee free on Tuesday?", "Nine.", "Maria Garcia.", "March fourth, 1985.", "Yes.");
+  await phone.says("Yes.", "Yes, please.", "Yes.");
+  expect(await phone.says("Is Doctor Patel free on Friday?")).toMatch(/Friday.*Patel|Patel.*Friday/);
+  expect((await finish()).booked).toHaveLength(1);
+});

@@ -72,6 +72,8 @@ export class UserTurnFrame extends SystemFrame {
   declare readonly startedAt: number;
   /** True if a long stretch of it gave no words, so that `text` may not be all that was said. */
   declare readonly partial?: boolean;
+  /** True if its words are the bot's last, and came so soon that they may be an echo. */
+  declare readonly maybeEcho?: boolean;
 
   constructor(fields: Fields<UserTurnFrame>) {
     super();

@@ -5,7 +5,7 @@ import { resample } from "../../audio/resampler.js";
 import type { Clock } from "../../pipeline/clock.js";
 import type { TtsService } from "../../services/types.js";
 import { type SpeechPart, speechParts, type SpeechRules } from "../../speech/speech-stream.js";
-import { synthesize } from "./synthesis.js";
+import { fromFirstSound, synthesize } from "./synthesis.js";
 
 const MAX_SAMPLES = 16_000_000;
 const MAX_VOICES = 32;
@@ -48,7 +48,10 @@ export class LineCache {
     const line = this.#lines.get(text);
     if (!line || line.parts.has(sampleRate)) return line?.parts.get(sampleRate);
     const own = line.parts.get(line.sampleRate) ?? [];
-    const parts = own.map((part) => ({ ...part, samples: resample(part.samples, line.sampleRate, sampleRate) }));
+    const parts = own.map((part) => {
+      const samples = resample(part.samples, line.sampleRate, sampleRate);
+      return { ...part, samples: fromFirstSound(samples, sampleRate) ?? samples };
+    });
     line.parts.set(sampleRate, parts);
     return parts;
   }

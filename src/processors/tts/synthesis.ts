@@ -17,6 +17,12 @@ export interface SynthesisOptions {
   sampleRate: number;
 }
 
+/** Undefined for silence. Use it at the line's rate: a phone line drops an opening "s", which leaves more silence. */
+export function fromFirstSound(samples: Int16Array, sampleRate: number): Int16Array | undefined {
+  const span = audibleSpan(samples, sampleRate);
+  return span && samples.subarray(Math.max(0, span.start - Math.round(KEPT_LEAD_SECS * sampleRate)));
+}
+
 /** Streams one part at the wanted rate. It rejects on an error, a stall, an abort, or no audio at all. */
 export async function synthesize(
   tts: TtsService,
@@ -26,30 +32,30 @@ export async function synthesize(
 ): Promise<void> {
   const joiner = new PcmJoiner();
   const resampler = new Resampler(tts.sampleRate, sampleRate);
-  const emit = (samples: Int16Array): void => {
-    if (samples.length > 0) onAudio(samples);
-  };
   let total = 0;
   let opening: Int16Array | undefined = new Int16Array(0);
-  const onChunk = (bytes: Uint8Array): void => {
-    let samples = joiner.push(bytes);
-    total += samples.length;
-    if (total > MAX_PART_SECS * tts.sampleRate) throw new Error(`It sent over ${MAX_PART_SECS} s for one sentence`);
+  const emit = (given: Int16Array, last: boolean): void => {
+    let samples = given;
     if (opening) {
-      opening = concatSamples([opening, samples]);
-      const start = audibleSpan(opening, tts.sampleRate)?.start;
-      if (start === undefined && total < MAX_TRIM_SECS * tts.sampleRate) return;
-      samples = opening.subarray(Math.max(0, (start ?? 0) - Math.round(KEPT_LEAD_SECS * tts.sampleRate)));
+      opening = concatSamples([opening, given]);
+      const sound = fromFirstSound(opening, sampleRate);
+      if (!sound && !last && opening.length < MAX_TRIM_SECS * sampleRate) return;
+      samples = sound ?? opening;
       opening = undefined;
     }
-    emit(resampler.push(samples));
+    if (samples.length > 0) onAudio(samples);
+  };
+  const onChunk = (bytes: Uint8Array): void => {
+    const samples = joiner.push(bytes);
+    total += samples.length;
+    if (total > MAX_PART_SECS * tts.sampleRate) throw new Error(`It sent over ${MAX_PART_SECS} s for one sentence`);
+    emit(resampler.push(samples), false);
   };
   try {
     const options = { clock, signals, secs: tts.timeoutSecs ?? TIMEOUT_SECS, what: "It" };
     await readStream(options, (signal) => tts.synthesize(text, { signal }), onChunk);
     if (total === 0) throw new Error("It sent no audio");
-    if (opening) emit(resampler.push(opening));
-    emit(resampler.flush());
+    emit(resampler.flush(), true);
   } finally {
     resampler.close();
   }

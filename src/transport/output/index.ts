@@ -73,7 +73,7 @@ export class OutputProcessor extends FrameProcessor {
     if (direction === FrameDirection.UPSTREAM) return this.pushFrame(frame, direction);
     if (!waitsForSpeech(frame)) this.#onUrgent(frame);
     else if (!this.#onSpeech(frame)) this.#queue.push(frame);
-    this.#run();
+    if (!(frame instanceof CancelFrame)) this.#run();
   }
 
   #onSpeech(frame: Frame): boolean {

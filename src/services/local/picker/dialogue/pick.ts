@@ -33,6 +33,7 @@ function apply(clues: Clue[], ruledOut: Set<Clue>, all: Described[]): Described[
 
 /** Reads a turn as a choice from an offer, and takes the words that made it. Undefined if it describes no option. */
 export function pick(turn: Utterance, offer: Offer, today: string): Pick | undefined {
+  if (offer.options.length === 0) return undefined;
   const all = offer.options.map((option) => describe(option, today));
   const dated = all.some(({ day }) => day) ? days(turn, today) : [];
   // Where options have no day, the 2 of "May 2" is still not two o'clock.
