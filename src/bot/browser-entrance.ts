@@ -36,11 +36,15 @@ export function browserEntrance(
           throw new HttpError(400, "The body must be a JSON object.");
         if (isTooDeep(params)) throw new HttpError(400, "The body is nested too deep.");
         const data = Buffer.from(JSON.stringify(params)).toString("base64url");
-        const wsUrl = baseUrl(request, publicUrl).replace(/^http/, "ws") + SOCKET_PATH;
-        sendJson(response, 200, { wsUrl, token: `${data}~${tokens.sign(data)}` });
+        const token = `${data}~${tokens.sign(data)}`;
+        // Some clients take only a URL. The stock one appends `token` again, which does no harm.
+        const path = `${SOCKET_PATH}?token=${encodeURIComponent(token)}`;
+        sendJson(response, 200, { wsUrl: baseUrl(request, publicUrl).replace(/^http/, "ws") + path, token });
       },
     },
-    admit(_request, { searchParams }) {
+    admit(_request, { search }) {
+      // A client may append "?..." to a wsUrl that already has a query.
+      const searchParams = new URLSearchParams(search.replaceAll("?", "&"));
       const [data = "", token = ""] = (searchParams.get("token") ?? "").split("~");
       if (!tokens.verify(token, data))
         throw new HttpError(401, "The token is missing, wrong or expired. Get one from POST /start.");

@@ -1,5 +1,6 @@
 import type { LlmRequest } from "../pipeline/conversation.js";
 import type { LlmEvent, LlmService } from "../services/types.js";
+import { checkScript, checkStep } from "./check-input.js";
 import type { VirtualClock } from "./virtual-clock.js";
 
 export interface ScriptedResponse {
@@ -24,6 +25,7 @@ export interface ScriptedModel extends LlmService {
 
 /** A model that says what the test tells it to. It needs the clock only for `delayMs`. */
 export function scriptedModel(script: Script, clock?: VirtualClock): ScriptedModel {
+  checkScript(script);
   const requests: LlmRequest[] = [];
   return {
     name: "Scripted model",
@@ -33,6 +35,7 @@ export function scriptedModel(script: Script, clock?: VirtualClock): ScriptedMod
       const number = requests.push(request);
       if (next === undefined) throw new Error(`The script has no step for request ${number}`);
       const step = typeof next === "function" ? next(request) : next;
+      checkStep(step, number);
       const {
         delayMs,
         text = [],

@@ -19,12 +19,13 @@ import {
   type SpeechKind,
   SpeechPartFrame,
 } from "../pipeline/frames/index.js";
-import { SetupError } from "../pipeline/setup-error.js";
 import { Activity } from "../processors/activity.js";
 import type { LlmService, SttService, TtsService, VadService } from "../services/types.js";
 import type { Call, EndReason } from "../tools/call.js";
 import type { Journal } from "../tools/journal/journal.js";
 import { memoryJournal } from "../tools/journal/memory.js";
+import { checkCallOptions } from "./check-input.js";
+import { defaultModel, isPicker, waitedFor, withSpareModels } from "./real-model.js";
 import { type Script, scriptedModel } from "./scripted-model.js";
 import { Levels, MS_PER_WORD, SAMPLE_RATE, standInStt, standInTts, standInVad, wordsIn } from "./stand-ins.js";
 import { type Sound, TestLine } from "./test-line.js";
@@ -36,8 +37,10 @@ const SETTLE_MS = 400;
 const silentLog = pino({ enabled: false });
 
 export interface TestCallOptions {
-  /** A script or a service. Default: the bot's own `llm`. */
+  /** A script or a service. Default: the bot's own `llm`, or else the tool picker. */
   llm?: Script | LlmService;
+  /** Time stands still while a model answers, as one that does real I/O needs. Default: only for the tool picker. */
+  waitForModel?: boolean;
   /** Each wraps or replaces the instant stand-in, to add a delay or a fault. */
   stt?(standIn: SttService): SttService;
   tts?(standIn: TtsService): TtsService;
@@ -85,14 +88,17 @@ export class TestCall {
   #listened = 0;
 
   /** @internal */
-  constructor(source: BotSource, options: TestCallOptions) {
+  constructor(givenSource: BotSource, options: TestCallOptions) {
     const { clock = new VirtualClock(), transport = "twilio", markDelayMs = 0, from, to, params = {} } = options;
     const botLevels = new Levels();
     const [stt, tts] = [standInStt(this.#callerLevels), standInTts(botLevels)];
     const given = options.llm && !("stream" in options.llm) ? scriptedModel(options.llm, clock) : options.llm;
+    const scripted = given !== options.llm;
+    const timed = (llm: LlmService): LlmService =>
+      (options.waitForModel ?? isPicker(llm)) ? waitedFor(llm, clock) : llm;
+    const source = withSpareModels(givenSource, timed);
     const servicesFor = (bot: Bot): Services => {
-      const llm = given ?? bot.llm;
-      if (!llm) throw new SetupError("The test call has no model. Give testCall a script as its `llm` option.");
+      const llm = given && scripted ? given : timed(given ?? bot.llm ?? defaultModel());
       return { llm, stt: options.stt?.(stt) ?? stt, tts: options.tts?.(tts) ?? tts, vad: options.vad ?? standInVad };
     };
     const events: Host["events"] = new EventEmitter();
@@ -122,6 +128,7 @@ export class TestCall {
 
   /** Resolves as the caller's last word ends. With no words it is a noise. 8 kHz samples are sent as they are. */
   async says(words: string | Int16Array, options: { ms?: number } = {}): Promise<void> {
+    if (typeof words !== "string" && !ArrayBuffer.isView(words)) throw new TypeError("says() takes text or samples");
     const samples =
       typeof words === "string"
         ? new Int16Array(Math.round((options.ms ?? wordsIn(words) * MS_PER_WORD) / 20) * (SAMPLE_RATE / 50)).fill(
@@ -133,12 +140,14 @@ export class TestCall {
   }
 
   async types(text: string): Promise<void> {
+    if (typeof text !== "string") throw new TypeError("types() takes text");
     this.#line.send(new InputTextRawFrame(text));
     await this.clock.advance(0);
   }
 
-  async presses(keys: string): Promise<void> {
-    for (const key of keys) this.#line.send(new InputDTMFFrame(key));
+  async presses(keys: string | number): Promise<void> {
+    if (typeof keys !== "string" && !Number.isInteger(keys)) throw new TypeError('presses() takes keys, such as "12#"');
+    for (const key of String(keys)) this.#line.send(new InputDTMFFrame(key));
     await this.clock.advance(0);
   }
 
@@ -197,9 +206,10 @@ export class TestCall {
 /** Starts a call. Its clock stands at 0 until the test moves it. */
 export async function testCall(bot: BotSource, options: TestCallOptions = {}): Promise<TestCall> {
   checkSource(bot, "The first argument of testCall()");
-  if (typeof bot !== "function" && !bot.llm && !options.llm) {
-    throw new SetupError("The test call has no model. Give testCall a script as its `llm` option.");
-  }
+  checkCallOptions(options);
+  // Here a missing package or a failed download throws, where in the call it would only be apologised for.
+  const llm = options.llm ?? (typeof bot === "function" ? undefined : (bot.llm ?? defaultModel()));
+  if (llm && "stream" in llm && isPicker(llm)) await llm.prepare?.();
   await loadResampler();
   const call = new TestCall(bot, options);
   await call.clock.advance(0);

@@ -6,6 +6,10 @@ interface Due {
   callback: () => void;
 }
 
+function checkMs(method: string, ms: number): void {
+  if (!Number.isFinite(ms)) throw new TypeError(`clock.${method}() takes a finite number of milliseconds, not ${ms}`);
+}
+
 /** Time that passes only when a test says so. All in milliseconds, from 0. */
 export class VirtualClock implements Clock {
   #now = 0;
@@ -42,6 +46,7 @@ export class VirtualClock implements Clock {
   /** For a slow tool or service. It rejects if the signal aborts, as `fetch` does. */
   sleep(ms: number, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
+      if (ms !== Infinity) checkMs("sleep", ms);
       signal?.throwIfAborted();
       const abort = (): void => {
         timer.cancel();
@@ -64,6 +69,7 @@ export class VirtualClock implements Clock {
 
   /** Runs each timer at its time, and lets promises settle between them. It stops early once `until` holds. */
   async advance(ms: number, until?: () => boolean): Promise<void> {
+    checkMs("advance", ms);
     const end = this.#now + ms;
     for (;;) {
       await new Promise((resolve) => setImmediate(resolve));
@@ -83,6 +89,7 @@ export class VirtualClock implements Clock {
 
   /** Time passes and nothing runs, as when the event loop is blocked. */
   stall(ms: number): void {
+    checkMs("stall", ms);
     this.#now += ms;
   }
 }

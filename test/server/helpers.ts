@@ -109,8 +109,7 @@ export async function openSocket(url, options = {}) {
 
 export async function browserUrl(url, params = {}) {
   const response = await fetch(`${url}/start`, { method: "POST", body: JSON.stringify(params) });
-  const { wsUrl, token } = (await response.json()) as any;
-  return `${wsUrl}?token=${encodeURIComponent(token)}`;
+  return ((await response.json()) as any).wsUrl;
 }
 
 export function rtvi(type, data?) {

@@ -1,0 +1,63 @@
+import { clearTimeout, setTimeout } from "node:timers";
+import { type Bot, type BotSource, isBot } from "../bot/define-bot.js";
+import { usesToolPicker } from "../bot/services.js";
+import { SetupError } from "../pipeline/setup-error.js";
+import { isInstalled } from "../services/child/installed.js";
+import { toolPicker } from "../services/local/index.js";
+import { INSTALL_LOCAL_COMMAND } from "../services/local/packages.js";
+import type { LlmService } from "../services/types.js";
+import type { VirtualClock } from "./virtual-clock.js";
+
+const MAX_WAIT_SECS = 30;
+let picker: LlmService | undefined;
+
+/** Never OpenAI's, even with a key set: a test must not run up a bill unasked. */
+export function defaultModel(): LlmService {
+  if (isInstalled("@huggingface/transformers")) return (picker ??= toolPicker());
+  throw new SetupError(
+    `The test call has no model. Give testCall a script as its \`llm\` option, or run: ${INSTALL_LOCAL_COMMAND}`,
+  );
+}
+
+/** A wrapper that only borrows the picker's name may sleep on the virtual clock, and is not waited for. */
+export function isPicker(llm: LlmService): boolean {
+  return llm.prepare !== undefined && usesToolPicker(llm.name);
+}
+
+/** The same model, with virtual time standing still while it answers. If it hangs, time goes on to its deadline. */
+export function waitedFor(llm: LlmService, clock: VirtualClock): LlmService {
+  return {
+    name: llm.name,
+    timeoutSecs: llm.timeoutSecs,
+    async *stream(request, options) {
+      let release!: () => void;
+      void clock.waitFor(new Promise<void>((resolve) => (release = resolve)));
+      let limit: NodeJS.Timeout | undefined;
+      try {
+        await llm.prepare?.();
+        limit = setTimeout(release, (llm.timeoutSecs ?? MAX_WAIT_SECS) * 1000);
+        for await (const event of llm.stream(request, options)) {
+          limit.refresh();
+          yield event;
+        }
+      } finally {
+        clearTimeout(limit);
+        release();
+      }
+    },
+  };
+}
+
+/** The same bot, with its fallback model and its summarizer wrapped. */
+export function withSpareModels(source: BotSource, wrap: (llm: LlmService) => LlmService): BotSource {
+  const wrapped = (bot: Bot): Bot => ({
+    ...bot,
+    summarizer: bot.summarizer && wrap(bot.summarizer),
+    fallback: bot.fallback?.llm ? { ...bot.fallback, llm: wrap(bot.fallback.llm) } : bot.fallback,
+  });
+  if (typeof source !== "function") return wrapped(source);
+  return async (call) => {
+    const bot = await source(call);
+    return isBot(bot) ? wrapped(bot) : bot;
+  };
+}
