@@ -4,8 +4,9 @@ import type { Clock } from "../pipeline/clock.js";
 import { withDeadline } from "../pipeline/deadline.js";
 import { errorMessage } from "../pipeline/error-message.js";
 import { SetupError } from "../pipeline/setup-error.js";
-import type { Call, EndReason, ToolEvent, WriteEvent } from "../tools/call.js";
+import type { Call, CallEvents, EndReason, ToolEvent, WriteEvent } from "../tools/call.js";
 import type { Journal } from "../tools/journal/journal.js";
+import { runListener } from "../tools/listeners.js";
 import type { PrivateValues } from "../tools/private-values.js";
 import { type Bot, type BotSource, isBot } from "./define-bot.js";
 import type { Services } from "./services.js";
@@ -62,16 +63,37 @@ export function reportError(host: Host, message: string, thrown: unknown, call?:
   const detail = typeof stack === "string" && !ours ? redact(stack) : undefined;
   error.stack = detail ?? error.message;
   host.log.warn({ call: call?.id, stack: detail }, error.message);
-  guarded(host, () => call?.emit("error", error));
-  guarded(host, () => host.events.emit("error", error, call));
+  if (call) raise(host, call, "error", [error], hidden);
+  raise(host, host.events, "error", [error, call], hidden);
 }
 
-/** A listener that throws must not break the call that raised its event. */
-export function guarded(host: Host, emit: () => unknown, hidden?: PrivateValues): void {
-  try {
-    emit();
-  } catch (error) {
+/** How eventemitter3 keeps a listener. Its `listeners()` leaves out `context` and `once`. */
+interface Registered {
+  fn: (...args: unknown[]) => unknown;
+  context: unknown;
+  once: boolean;
+}
+
+type EventsOf<Emitter> = Emitter extends Call ? CallEvents : ServerEvents;
+
+/** Like `emit`, but a listener that throws or rejects stops neither the call nor the other listeners. */
+export function raise<Emitter extends Call | Host["events"], Name extends keyof EventsOf<Emitter>>(
+  host: Host,
+  emitter: Emitter,
+  name: Name,
+  args: EventsOf<Emitter>[Name] & unknown[],
+  hidden?: PrivateValues,
+): void {
+  const registered = Reflect.get(emitter, "_events") as Record<Name, Registered | Registered[] | undefined>;
+  for (const { fn, context, once } of ([] as Registered[]).concat(registered[name] ?? [])) {
+    if (once) (emitter as EventEmitter).removeListener(name as string, fn, undefined, true);
+    guarded(host, () => fn.apply(context, args), hidden);
+  }
+}
+
+export function guarded(host: Host, listener: () => unknown, hidden?: PrivateValues): void {
+  runListener(listener, (error) => {
     const message = `An event listener threw: ${errorMessage(error)}`;
     host.log.warn(hidden?.redact(message) ?? message);
-  }
+  });
 }

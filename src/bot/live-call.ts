@@ -3,7 +3,15 @@ import { errorMessage } from "../pipeline/error-message.js";
 import { EndFrame, EndRequestFrame, type Frame, TTSSpeakFrame } from "../pipeline/frames/index.js";
 import { type FrameObserver, Pipeline } from "../pipeline/pipeline.js";
 import { KeypadProcessor } from "../processors/keypad.js";
-import { type Call, type CallActions, createCall, type EndReason, type WriteEvent } from "../tools/call.js";
+import {
+  type Call,
+  type CallActions,
+  checkNumber,
+  createCall,
+  type EndReason,
+  type WriteEvent,
+} from "../tools/call.js";
+import { shielded } from "../tools/listeners.js";
 import { definitionsOf } from "../tools/tool.js";
 import { Ledger } from "../tools/writes/ledger.js";
 import { CloseCode, type Connection } from "../transport/connection.js";
@@ -11,7 +19,7 @@ import { assemble } from "./assemble.js";
 import { apologise, holdWhileStarting } from "./bare-line.js";
 import { CallWatcher } from "./call-watcher.js";
 import type { Bot } from "./define-bot.js";
-import { botFor, guarded, type Host, reportError } from "./host.js";
+import { botFor, type Host, raise, reportError } from "./host.js";
 
 const ON_STUCK_TIMEOUT_SECS = 10;
 const ON_CALL_END_TIMEOUT_SECS = 30;
@@ -37,20 +45,17 @@ export class LiveCall {
     const call = (this.call = createCall(connection.identity, this.#actions()));
     this.#watcher = new CallWatcher(host.clock, {
       onError: ({ error, exception }) => reportError(host, error, exception, call, this.#watcher.hidden),
-      onFiller: (text) =>
-        this.#emit(
-          () => call.emit("filler", text),
-          () => host.events.emit("filler", text, call),
-        ),
+      onFiller: (text) => {
+        raise(host, call, "filler", [text], this.#watcher.hidden);
+        raise(host, host.events, "filler", [text, call], this.#watcher.hidden);
+      },
       onTool: (event) => {
         host.log.info(
           { call: call.id, tool: event.name, status: event.status, ms: Math.round(event.secs * 1000) },
           "tool",
         );
-        this.#emit(
-          () => call.emit("tool", event),
-          () => host.events.emit("tool", event, call),
-        );
+        raise(host, call, "tool", [event], this.#watcher.hidden);
+        raise(host, host.events, "tool", [event, call], this.#watcher.hidden);
       },
     });
     this.done = this.#run();
@@ -64,7 +69,7 @@ export class LiveCall {
   async #run(): Promise<void> {
     const { host, connection, call } = this;
     host.log.info({ call: call.id, transport: connection.transport }, "call started");
-    this.#emit(() => host.events.emit("call", call));
+    raise(host, host.events, "call", [call], this.#watcher.hidden);
     const hold = holdWhileStarting(connection, host.clock);
     let bot: Bot | undefined;
     try {
@@ -92,13 +97,13 @@ export class LiveCall {
     );
     const tools = (this.#watcher.tools = definitionsOf(offered));
     const store = { journal: host.journal, clock: host.clock, onError: this.#report };
-    const onWrite = (event: WriteEvent): void => this.#onWrite(event);
     const ledger = (this.#ledger = new Ledger({
       store,
       bot: bot.name,
       callId: call.id,
       phrases: bot.language.phrases,
-      onWrite,
+      callEnded: connection.closed,
+      onWrite: (event, recovered) => this.#onWrite(event, recovered),
     }));
     const processors = assemble(bot, {
       ...host.servicesFor(bot),
@@ -130,10 +135,8 @@ export class LiveCall {
   async #finish(bot: Bot | undefined, reason: EndReason): Promise<void> {
     const { host, call } = this;
     host.log.info({ call: call.id, reason }, "call ended");
-    this.#emit(
-      () => call.emit("end", reason),
-      () => host.events.emit("callEnd", call, reason),
-    );
+    raise(host, call, "end", [reason], this.#watcher.hidden);
+    raise(host, host.events, "callEnd", [call, reason], this.#watcher.hidden);
     const writes = (await this.#ledger?.settled()) ?? [];
     const { transcript } = this.#watcher;
     const options = { clock: host.clock, secs: ON_CALL_END_TIMEOUT_SECS, what: "It" };
@@ -150,10 +153,14 @@ export class LiveCall {
         if (typeof text !== "string") throw new TypeError(`call.say() takes text, but was given ${typeof text}`);
         queue(new TTSSpeakFrame(text, { protected: options.protected, interruptible: !options.protected }));
       },
-      collectDigits: (options) => this.#keypad.collect(options),
+      collectDigits: async (options) => {
+        const keys = await this.#keypad.collect(options);
+        this.#watcher.hidden.add({ keys }, ["keys"]);
+        return keys;
+      },
       end: () => queue(new EndRequestFrame("ended")),
       transfer(to) {
-        if (typeof to !== "string" || !to.trim()) throw new TypeError("call.transfer() needs a number to dial");
+        checkNumber(to);
         queue(new EndRequestFrame("transferred", to));
       },
     };
@@ -185,26 +192,24 @@ export class LiveCall {
       what: "It",
       signals: [this.connection.closed],
     };
-    await withDeadline(options, ({ signal }) => bot.onStuck?.({ call: this.call, signal })).catch((error: unknown) => {
+    await withDeadline(options, ({ signal }) =>
+      bot.onStuck?.({ call: this.call, signal: shielded(signal, this.#report) }),
+    ).catch((error: unknown) => {
       if (this.connection.closed.aborted) return;
       this.#report(error, "onStuck");
       this.call.say(bot.language.phrases.stillFailing);
     });
   }
 
-  #onWrite(event: WriteEvent): void {
+  #onWrite(event: WriteEvent, recovered = false): void {
     const { host, call } = this;
+    raise(host, call, "write", [event], this.#watcher.hidden);
+    // Recovery has logged it, and told its own server.
+    if (recovered) return;
     host.log.info({ call: call.id, ...event }, "write");
-    this.#emit(
-      () => call.emit("write", event),
-      () => host.events.emit("write", event, call),
-    );
+    raise(host, host.events, "write", [event, call], this.#watcher.hidden);
   }
 
   readonly #report = (error: unknown, what: string): void =>
     reportError(this.host, `${what}: ${errorMessage(error)}`, error, this.call, this.#watcher.hidden);
-
-  #emit(...emits: (() => unknown)[]): void {
-    for (const emit of emits) guarded(this.host, emit, this.#watcher.hidden);
-  }
 }

@@ -71,6 +71,10 @@ export const NO_LINE: CallActions = {
   transfer() {},
 };
 
+export function checkNumber(to: unknown): void {
+  if (typeof to !== "string" || !to.trim()) throw new TypeError("call.transfer() needs a number to dial");
+}
+
 export function createCall(identity: CallIdentity, actions: CallActions = NO_LINE): Call {
   return Object.assign(new EventEmitter<CallEvents>(), identityOf(identity), actions, { state: {} });
 }

@@ -26,7 +26,8 @@ export function checkOptions(owner: string, shape: z.ZodRawShape, given: unknown
   const [issue] =
     z
       .strictObject(shape, "takes an object of options")
-      .safeParse(given)
+      // The schema is used once, so compiling it would cost more than it saves.
+      .safeParse(given, { jitless: true })
       .error?.issues.toSorted(
         (a, b) => Number(b.code === "unrecognized_keys") - Number(a.code === "unrecognized_keys"),
       ) ?? [];

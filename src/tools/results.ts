@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import type { ToolOutcome } from "../pipeline/conversation.js";
 import { compact } from "./compact.js";
 
@@ -50,10 +51,12 @@ export function declined(thrown: unknown): Settlement | undefined {
   return given && replied(...given);
 }
 
-/** The settlement for what a tool returned. */
+/** The settlement for what a tool returned. An error is thrown, since `.catch((error) => error)` is no success. */
 export function returned(value: unknown): Settlement {
   if (typeof value === "object" && value !== null && REPLY in value) return replied("ok", value as unknown as Reply);
-  return declined(value) ?? { outcome: { status: "ok", result: compact(value) }, runLlm: true };
+  const refusal = declined(value);
+  if (!refusal && (value instanceof Error || types.isNativeError(value))) throw value;
+  return refusal ?? { outcome: { status: "ok", result: compact(value) }, runLlm: true };
 }
 
 function replied(status: Status, { say, silent, runLlm }: Reply): Settlement {

@@ -3,9 +3,11 @@ import { type Deadline, DeadlineError, withDeadline } from "../pipeline/deadline
 import type { Language } from "../speech/language.js";
 import { speechParts } from "../speech/speech-stream.js";
 import type { Call } from "./call.js";
-import { leaves } from "./fields.js";
 import { IssuedValues } from "./issued.js";
+import { shielded } from "./listeners.js";
 import { describeIssues } from "./parameters.js";
+import { lostInSpeech } from "./read-back.js";
+import { ReadCall } from "./read-call.js";
 import { declined, returned, type Settlement, spoken } from "./results.js";
 import type { Args, ToolContext, ToolDefinition } from "./tool.js";
 import type { Ledger } from "./writes/ledger.js";
@@ -21,7 +23,7 @@ export interface SessionOptions {
   language: Language;
   ledger: Ledger;
   readTimeoutSecs: number;
-  onError(error: unknown, what: string): void;
+  onError: (error: unknown, what: string) => void;
 }
 
 /** A call whose arguments are valid. */
@@ -67,21 +69,12 @@ export class ToolSession {
     const secs = tool.background ? PREPARE_TIMEOUT_SECS : Math.max(tool.timeoutSecs ?? 0, PREPARE_TIMEOUT_SECS);
     const render = async (signal: AbortSignal): Promise<Settlement> => {
       if (tool.idempotencyKey) {
-        checked.idempotencyKey = someText(
-          await tool.idempotencyKey(args, this.#context(checked, hooks, signal)),
-          "idempotencyKey",
-        );
+        const own = await tool.idempotencyKey(args, this.#context(checked, hooks, signal));
+        checked.idempotencyKey = this.options.ledger.keyFrom(someText(own, "idempotencyKey"), tool, args);
       }
       const say = someText(await tool.readBack?.(args, this.#context(checked, hooks, signal)), "readBack");
-      const heard = letters(
-        speechParts(say, this.options.language)
-          .map((part) => part.written)
-          .join(" "),
-      );
-      const values = [...leaves(args)].map(([, value]) => letters(String(value)));
-      if (heard === "" || values.some((value) => letters(say).includes(value) && !heard.includes(value))) {
-        return invalid("An argument holds JSON or markup, which cannot be read back. Send plain words.");
-      }
+      const lost = lostInSpeech(say, args, this.options.language);
+      if (lost) return invalid(lost);
       const note = "Nothing has run. It runs by itself if the caller says yes, so do not call it again for that.";
       return { outcome: { status: "awaiting_consent", say, note }, runLlm: false };
     };
@@ -89,11 +82,16 @@ export class ToolSession {
   }
 
   /** `run` stands in for the tool's own, for a tool that the browser runs. */
-  read(checked: Checked, hooks: Hooks, run = checked.tool.run): Promise<Settlement> {
+  async read(checked: Checked, hooks: Hooks, run = checked.tool.run): Promise<Settlement> {
     const { tool, args } = checked;
-    return this.#guarded(tool, tool.timeoutSecs ?? this.options.readTimeoutSecs, hooks, async (signal) =>
-      returned(await run?.(args, this.#context(checked, hooks, signal))),
-    );
+    const secs = tool.timeoutSecs ?? this.options.readTimeoutSecs;
+    let call: ReadCall | undefined;
+    const settlement = await this.#guarded(tool, secs, hooks, async (signal) => {
+      call = new ReadCall(this.options.call, signal);
+      return returned(await run?.(args, { ...this.#context(checked, hooks, signal), call: call.view }));
+    });
+    call?.settle(["ok", "not_found", "refused"].includes(settlement.outcome.status));
+    return settlement;
   }
 
   /** Only for a proposal that the caller has agreed to. */
@@ -110,8 +108,12 @@ export class ToolSession {
   async fillerLine(checked: Checked, hooks: Hooks): Promise<string | undefined> {
     const { filler } = checked.tool;
     if (typeof filler !== "function") return undefined;
-    const line = await this.#guarded(checked.tool, PREPARE_TIMEOUT_SECS, hooks, async (signal) =>
-      filler(checked.args, this.#context(checked, hooks, signal)),
+    // The deadline that `collectDigits` pauses must stay the tool's own.
+    const line = await this.#guarded(
+      checked.tool,
+      PREPARE_TIMEOUT_SECS,
+      { ...hooks, onDeadline() {} },
+      async (signal) => filler(checked.args, this.#context(checked, hooks, signal)),
     );
     return typeof line === "string" ? line : undefined;
   }
@@ -142,7 +144,7 @@ export class ToolSession {
     try {
       return await withDeadline({ clock, secs, signals, what: "It" }, (deadline) => {
         onDeadline(deadline);
-        return work(deadline.signal);
+        return work(shielded(deadline.signal, this.options.onError));
       });
     } catch (error) {
       if (signals.some((signal) => signal.aborted)) return CANCELLED;
@@ -168,8 +170,4 @@ function invalid(error: string): Settlement {
 function someText(value: unknown, callback: string): string {
   if (typeof value === "string" && value.trim() !== "") return value;
   throw new TypeError(`${callback} must return some text`);
-}
-
-function letters(text: string): string {
-  return text.replace(/[^\p{L}\p{N}]/gu, "");
 }

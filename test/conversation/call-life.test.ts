@@ -8,6 +8,7 @@ import {
   reply,
   UserTurnFrame,
 } from "holdline";
+import { raise } from "../../src/bot/host.js";
 import {
   agree,
   ask,
@@ -220,11 +221,29 @@ describe("a user's own processor", () => {
 test("the call raises typed events, and a listener that throws breaks nothing", async () => {
   const call = await dial({ tools: [diary(2000).tool] }, [book("Tuesday")]);
   const events: string[] = [];
+  call.call.on("write", () => JSON.parse(""));
+  call.call.on("tool", (() => Promise.reject(new Error("No analytics"))) as () => void);
   call.call.on("tool", ({ status }) => events.push(`tool ${status}`));
   call.call.on("write", ({ state }) => events.push(`write ${state}`));
   call.call.on("filler", () => events.push("filler"));
-  call.call.on("write", () => JSON.parse(""));
   await ask(call, "book me in");
   expect(await ask(call, "yes")).toBe(booked("Tuesday"));
   expect(events).toEqual(["tool awaiting_consent", "write running", "filler", "write done", "tool ok"]);
+});
+
+test("a listener that throws or rejects is logged", async () => {
+  const [{ call }, logged] = [await dial({}, []), [] as string[]];
+  call.on("filler", () => JSON.parse(""));
+  call.on("filler", (() => Promise.reject(new Error("No analytics"))) as () => void);
+  raise({ log: { warn: (line: string) => logged.push(line) } } as any, call, "filler", [""]);
+  await clock.advance(1);
+  expect(logged).toEqual([expect.stringContaining("JSON"), "An event listener threw: No analytics"]);
+});
+
+test("a listener keeps its `once` and its context", async () => {
+  const call = await dial({ tools: [slowRead(0).tool] }, () => use("look"));
+  const [once, always]: unknown[][] = [[], []];
+  call.call.once("tool", Array.prototype.push, once).on("tool", Array.prototype.push, always);
+  for (let n = 0; n < 2; n++) await ask(call, "find me a slot");
+  expect([once.length, always.length]).toEqual([1, 2]);
 });

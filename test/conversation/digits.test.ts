@@ -17,13 +17,13 @@ import {
 
 const prompt = "Key in your number.";
 
-async function askForKeys(options: object = {}, then: () => unknown = () => reply("Thank you.")) {
+async function askForKeys(options: object = {}, then: () => unknown = () => reply("Thank you."), tool = {}) {
   const got: string[] = [];
   const result = async (_args: unknown, { call }: any) => (
     got.push(await call.collectDigits({ prompt, ...options })),
     then()
   );
-  const look = slowRead(0, { result });
+  const look = slowRead(0, { result, ...tool });
   const call = await dial({ tools: [look.tool] }, [use("look"), "Bye."]);
   await call.types("I want to pay");
   expect(await call.listen()).toBe(prompt);
@@ -34,13 +34,13 @@ test.each([
   ["#", {}, "9071#"],
   ["maxDigits", { maxDigits: 4 }, "9071"],
   ["maxDigits, with a # from habit", { maxDigits: 4 }, "9071#"],
-])("an entry ends at %s, and its keys reach neither the model nor the log", async (_name, options, keys) => {
+])("an entry ends at %s, and its keys do not reach the model", async (_name, options, keys) => {
   const { call, got } = await askForKeys(options);
   await call.presses(keys);
   expect(await call.listen()).toBe("Thank you.");
   await ask(call, "that is all then");
   expect(got).toEqual(["9071"]);
-  expect(JSON.stringify([call.requests.map(({ messages }) => messages), call.errors])).not.toMatch(/9071|DTMF/);
+  expect(JSON.stringify(call.requests.map(({ messages }) => messages))).not.toMatch(/9071|DTMF/);
 });
 
 test("it pauses the tool's deadline, and plays no filler while the caller keys", async () => {
@@ -50,6 +50,20 @@ test("it pauses the tool's deadline, and plays no filler while the caller keys",
     await call.presses(key);
   }
   expect([await call.listen(), got, fillers(call)]).toEqual(["Thank you.", ["9071"], []]);
+});
+
+test("it pauses the deadline of a tool whose filler is a function", async () => {
+  const { call, got } = await askForKeys({}, undefined, { filler: () => "Checking." });
+  await clock.advance(8000);
+  await call.presses("9071#");
+  expect([await call.listen(), got, call.errors]).toEqual(["Thank you.", ["9071"], []]);
+});
+
+test("an error that quotes the keys is logged without them", async () => {
+  const { call } = await askForKeys({}, () => Promise.reject(new Error("GET /verify?pin=9071 gave 502")));
+  await call.presses("9071#");
+  await call.listen();
+  expect(call.errors).toEqual([expect.stringContaining("GET /verify?pin=[private] gave 502")]);
 });
 
 test("the deadline and the fillers go on after the entry", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { refused, reply } from "holdline";
 import { memoryJournal } from "../../src/tools/journal/memory.js";
+import { recoverWrites } from "../../src/tools/writes/recovery.js";
 import {
   ask,
   book,
@@ -13,6 +14,8 @@ import {
   phrases,
   readBack,
   speech,
+  timesHeard,
+  use,
 } from "../scenarios/helpers.js";
 
 type Diary = ReturnType<typeof diary>;
@@ -42,6 +45,34 @@ describe("the same write again", () => {
     expect(await ask(call, "book me in again")).toBe(readBack("Tuesday"));
     await ask(call, "yes");
     expect(new Set(backend.runs.map(({ key }) => key)).size).toBe(2);
+  });
+});
+
+describe("a tool's own key, within a call", () => {
+  async function keysOf(days: string[], options: object = {}) {
+    const backend = diary(0, { idempotencyKey: ({ day }: any) => day, ...options });
+    const proposals = days.map((day, n) => use("book", { day, note: "repeatable" in options ? "" : `Note ${n}` }));
+    const call = await dial({ tools: [backend.tool] }, proposals);
+    for (const day of days) {
+      await ask(call, "book me in");
+      expect(await ask(call, "yes")).toBe(booked(day));
+    }
+    return backend.runs.map(({ key }) => key);
+  }
+  const reconcile = ({ day }: any) => reply(booked(day));
+
+  test("is made new for A, B, A when there is no reconcile", async () => {
+    const keys = await keysOf(["Monday", "Friday", "Monday", "Friday", "Monday"]);
+    expect([keys.slice(0, 2), new Set(keys).size]).toEqual([["Monday", "Friday"], 5]);
+  });
+
+  test("is made new for a repeatable tool", async () => {
+    expect(new Set(await keysOf(["Monday", "Monday"], { repeatable: true, reconcile })).size).toBe(2);
+  });
+
+  test("holds when no write came between, or when reconcile vouches for it", async () => {
+    expect(await keysOf(["Monday", "Monday"])).toEqual(["Monday"]);
+    expect(await keysOf(["Monday", "Friday", "Monday"], { reconcile })).toEqual(["Monday", "Friday"]);
   });
 });
 
@@ -83,6 +114,7 @@ describe("across calls", () => {
 
 describe.each([
   ["throws", 0, () => Promise.reject(new Error("socket hang up"))],
+  ["returns an error", 0, () => new Error("socket hang up")],
   ["times out", Infinity, undefined],
 ])("a write that %s is checked, and never run again", (_name, ms, result) => {
   test.each([
@@ -90,6 +122,10 @@ describe.each([
     ["unknown", () => "unknown", phrases.unknown],
     ["nothing", () => undefined, phrases.unknown],
     ["an error", () => Promise.reject(new Error("down")), phrases.unknown],
+    ["an error as its value", () => new Error("down"), phrases.unknown],
+    ["an empty list", () => [], phrases.unknown],
+    ["an empty object", () => ({}), phrases.unknown],
+    ["not found", () => "not found", phrases.unknown],
     ["no answer", never, phrases.unknown],
   ])("reconcile gives %s", async (_verdict, reconcile, sentence) => {
     const backend = diary(ms, { result, reconcile });
@@ -113,6 +149,44 @@ describe.each([
     expect(said).toBe("I cannot tell yet.");
     expect(await ask(call, "try that once more")).toBe(phrases.stillUnsure);
   });
+});
+
+test("plain data from reconcile means done", async () => {
+  const journal = memoryJournal();
+  const backend = diary(Infinity, { reconcile: () => [{ id: 7 }] });
+  const call = await dial({ tools: [backend.tool] }, [book("Tuesday"), "It is booked."], { journal });
+  await ask(call, "book me in");
+  expect(await ask(call, "yes")).toBe(`${phrases.checking} It is booked.`);
+  expect(await journal.list(["done"])).toHaveLength(1);
+});
+
+test.each([
+  ["done", reply("It went through."), "It went through.", 1],
+  ["not-done", "not-done", phrases.notDone, 0],
+])("a write that recovery finds %s after the first minute is told", async (state, verdict, sentence, onDones) => {
+  const [journal, stop, sent, ended] = [memoryJournal(), new AbortController(), [] as unknown[], [] as unknown[]];
+  const { tool } = diary(Infinity, {
+    reconcile: () => (clock.now() > 90_000 ? verdict : "unknown"),
+    onDone: (args: unknown) => sent.push(args),
+  });
+  const bot = { tools: [tool], idleSecs: 600, onCallEnd: ({ writes }: any) => ended.push(...writes) };
+  const call = await dial(bot, [book("Tuesday")], { journal });
+  const botFor = async () => ({ name: "bot", tools: new Map([["book", tool as any]]) });
+  const quiet = { onWrite() {}, onError() {} };
+  void recoverWrites({ journal, clock, signal: stop.signal, bot: "bot", retentionDays: 30, botFor, ...quiet });
+  for (const words of ["book me in", "yes"]) await ask(call, words);
+  await clock.advance(200_000);
+  stop.abort();
+  await call.hangUp();
+  expect([timesHeard(call, sentence), sent.length, ended]).toMatchObject([1, onDones, [{ state }]]);
+});
+
+test("a hang-up ends the watch on a write that stays unknown", async () => {
+  const call = await dial({ tools: [diary(Infinity).tool], idleSecs: 600 }, [book("Tuesday")]);
+  for (const words of ["book me in", "yes"]) await ask(call, words);
+  await clock.advance(90_000);
+  await call.hangUp();
+  expect(clock.pendingTimers).toBe(0);
 });
 
 test("the journal has the entry before run starts", async () => {

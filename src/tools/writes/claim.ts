@@ -1,7 +1,7 @@
 import { sleep } from "../../pipeline/deadline.js";
 import { isOpen, type JournalEntry } from "../journal/journal.js";
 import type { Settlement } from "../results.js";
-import { reconcile, type Subject, type Verdict, WRITE_TIMEOUT_SECS } from "./hooks.js";
+import { reconcile, type Subject, WRITE_TIMEOUT_SECS } from "./hooks.js";
 import { askJournal, Lease, type Store, wallTime } from "./lease.js";
 
 const POLL_MS = 200;
@@ -24,7 +24,11 @@ export async function claim(
     version = found?.version ?? 0;
     if (!found || found.state === "refused" || found.state === "not-done") continue;
     const inFlight = isOpen(found.state) && found.leaseUntil > wallTime(store);
-    const verdict = subject.tool.reconcile ? await reconcile(store, subject) : remembered(found);
+    const verdict = subject.tool.reconcile
+      ? await reconcile(store, subject)
+      : found.state === "done"
+        ? remembered(found)
+        : "unknown";
     if (verdict !== "not-done") return verdict;
     // "Not done" proves nothing while another process is still running it.
     if (inFlight) break;
@@ -41,7 +45,7 @@ async function awaitHolder(store: Store, key: string, secs: number): Promise<Jou
   }
 }
 
-function remembered({ state, outcome }: JournalEntry): Verdict {
-  if (state !== "done") return "unknown";
+/** What a done entry says. */
+export function remembered({ outcome }: JournalEntry): Settlement {
   return { outcome: outcome ?? { status: "ok" }, runLlm: outcome?.say === undefined };
 }

@@ -1,5 +1,6 @@
 import type { ToolOutcome } from "../../pipeline/conversation.js";
 import { withDeadline } from "../../pipeline/deadline.js";
+import { shielded } from "../listeners.js";
 import { returned, type Settlement } from "../results.js";
 import type { Args, ToolContext, ToolDefinition } from "../tool.js";
 import { type Lease, type Store, wallTime } from "./lease.js";
@@ -20,11 +21,16 @@ export async function reconcile(store: Store, { tool, args, context }: Subject):
   const what = `The reconcile of ${tool.name}`;
   try {
     const options = { clock: store.clock, secs: Math.max(tool.timeoutSecs ?? 0, WRITE_TIMEOUT_SECS), what };
-    const value = await withDeadline(options, ({ signal }) => tool.reconcile?.(args, { ...context, signal }));
+    const value = await withDeadline(options, ({ signal }) =>
+      tool.reconcile?.(args, { ...context, signal: shielded(signal, store.onError) }),
+    );
     if (value === "not-done") return value;
     // A misspelt verdict must not pass for a result.
-    if (!value || (typeof value === "string" && /^(not.?done|unknown)$/i.test(value))) return "unknown";
+    if (!value || (typeof value === "string" && /^(not.?done|not.?found|unknown)$/i.test(value))) return "unknown";
     const settlement = returned(value);
+    if (["[]", "{}"].includes(JSON.stringify(settlement.outcome.result))) {
+      throw new TypeError('An empty result proves nothing. Return a result, "not-done" or "unknown".');
+    }
     return settlement.outcome.status === "ok" ? settlement : "unknown";
   } catch (error) {
     store.onError(error, what);
@@ -43,7 +49,7 @@ export async function finishDone(
   const what = `The onDone of ${tool.name}`;
   try {
     await withDeadline({ clock: store.clock, secs: ON_DONE_TIMEOUT_SECS, what }, ({ signal }) =>
-      tool.onDone?.(args, { ...context, progress() {}, signal, outcome }),
+      tool.onDone?.(args, { ...context, progress() {}, signal: shielded(signal, store.onError), outcome }),
     );
     await lease.release({ request: null, dueAt: null });
   } catch (error) {

@@ -10,7 +10,7 @@ const RENEW_MS = 3000;
 export interface Store {
   journal: Journal;
   clock: Clock;
-  onError(error: unknown, what: string): void;
+  onError: (error: unknown, what: string) => void;
 }
 
 export function wallTime(store: Store): number {

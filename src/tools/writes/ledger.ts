@@ -20,6 +20,7 @@ export interface WriteRecord extends WriteEvent {
 interface Attempt {
   tool: string;
   key: string;
+  idempotencyKey: string;
   args: Args;
   canonical: string;
   state: WriteState;
@@ -32,7 +33,9 @@ interface LedgerOptions {
   bot: string;
   callId: string;
   phrases: Phrases;
-  onWrite(event: WriteEvent): void;
+  /** Until it aborts, a write left to recovery is followed in the journal. */
+  callEnded?: AbortSignal;
+  onWrite(event: WriteEvent, recovered?: boolean): void;
 }
 
 /** The writes of one call. It decides whether a proposal is new, and what its key is. */
@@ -60,17 +63,33 @@ export class Ledger {
     return digest([this.options.bot, this.options.callId, tool.name, text, earlier.length]);
   }
 
+  /** A tool's own key, made new where this call has spent it and a hit would pass for a write that never ran. */
+  keyFrom(own: string, tool: ToolDefinition, args: Args): string {
+    const made = this.#attempts.filter((each) => each.state !== "refused" && each.state !== "not-done");
+    const spent = made.find((each) => each.tool === tool.name && each.idempotencyKey === own);
+    const isNew = spent && (tool.repeatable || (!tool.reconcile && spent !== made.at(-1)));
+    return isNew ? `${own}:${this.keyFor(tool, args)}` : own;
+  }
+
   /** Runs a write that the caller has agreed to. `input` is its arguments before validation. */
   commit(subject: Subject, input: Args, listener: WriteListener): void {
-    const { store, bot, phrases } = this.options;
+    const { store, bot, phrases, callEnded } = this.options;
     const { tool, args, context } = subject;
-    const key = digest([bot, tool.name, context.idempotencyKey]);
-    const attempt: Attempt = { tool: tool.name, key, args, canonical: canonical(args), state: "running" };
+    const { idempotencyKey } = context;
+    const key = digest([bot, tool.name, idempotencyKey]);
+    const attempt: Attempt = {
+      tool: tool.name,
+      key,
+      idempotencyKey,
+      args,
+      canonical: canonical(args),
+      state: "running",
+    };
     this.#attempts.push(attempt);
     const plain = isDeepStrictEqual(JSON.parse(attempt.canonical), args);
     const request: WriteRequest = {
       ...(plain ? { args: JSON.parse(attempt.canonical) as Args } : { args: input, unparsed: true }),
-      idempotencyKey: context.idempotencyKey,
+      idempotencyKey,
       call: identityOf(context.call),
     };
     const now = wallTime(store);
@@ -85,15 +104,24 @@ export class Ledger {
       version: 0,
       ...times,
     };
-    const onState = (state: WriteState): void => {
+    const onState = (state: WriteState, recovered?: boolean): void => {
       attempt.state = state;
-      this.options.onWrite({ tool: tool.name, key, state });
+      this.options.onWrite({ tool: tool.name, key, state }, recovered);
     };
     const onOutcome = (settlement: Settlement): void => {
       attempt.settlement = settlement;
       listener.onOutcome(settlement);
     };
-    attempt.concluded = new Write({ ...listener, store, subject, entry, phrases, onState, onOutcome }).concluded;
+    attempt.concluded = new Write({
+      ...listener,
+      store,
+      subject,
+      entry,
+      phrases,
+      callEnded,
+      onState,
+      onOutcome,
+    }).concluded;
   }
 
   /** Every write of the call, once each has been done, refused or found unknown. */

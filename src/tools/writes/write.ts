@@ -1,15 +1,17 @@
 import { type Deadline, sleep, withDeadline } from "../../pipeline/deadline.js";
 import type { Phrases } from "../../speech/language.js";
 import { isOpen, type JournalEntry, type WriteState } from "../journal/journal.js";
+import { shielded } from "../listeners.js";
 import { declined, returned, type Settlement, spoken } from "../results.js";
-import { claim } from "./claim.js";
+import { claim, remembered } from "./claim.js";
 import { finishDone, nextLook, reconcile, type Subject, WRITE_TIMEOUT_SECS } from "./hooks.js";
-import { Lease, type Store } from "./lease.js";
+import { askJournal, Lease, type Store } from "./lease.js";
 
 /** The waits before each reconcile by this process. After the last, any replica takes over. */
 const RECHECK_SECS = [0, 2, 3, 5, 10, 20, 20];
 /** While `run` is still pending, "not done" is believed only after this long. */
 const GRACE_SECS = 5;
+const WATCH_MS = 3000;
 
 export interface WriteListener {
   onDeadline(deadline: Deadline): void;
@@ -24,7 +26,8 @@ interface WriteOptions extends WriteListener {
   subject: Subject;
   entry: JournalEntry;
   phrases: Phrases;
-  onState(state: WriteState): void;
+  callEnded: AbortSignal | undefined;
+  onState(state: WriteState, recovered?: boolean): void;
 }
 
 /** One consented write, from its journal entry to its outcome. `run` is called at most once. */
@@ -67,7 +70,8 @@ export class Write {
       let settlement: Settlement | undefined;
       try {
         // Not the deadline's signal: a write cut off in the middle is the outcome least likely ever to be known.
-        settlement = returned(await tool.run?.(args, { ...context, signal: this.#running.signal }));
+        const signal = shielded(this.#running.signal, store.onError);
+        settlement = returned(await tool.run?.(args, { ...context, signal }));
       } catch (error) {
         settlement = declined(error);
         if (!settlement && !this.#running.signal.aborted) store.onError(error, what);
@@ -87,7 +91,7 @@ export class Write {
   }
 
   async #findOut(): Promise<void> {
-    const { store, subject, entry, phrases } = this.options;
+    const { store, subject, entry, callEnded } = this.options;
     const { signal } = this.#settled;
     this.#enter("unknown");
     void this.#lease?.save({ state: "unknown" });
@@ -102,11 +106,29 @@ export class Write {
       if (verdict === "unknown" || !this.#lease) this.#tellUnknown();
       else if (!this.#pending || waited >= GRACE_SECS) {
         this.#running.abort(new Error("The write was reconciled as not done"));
-        return this.#settle("not-done", spoken("failed", subject.tool.errors?.failure ?? phrases.notDone));
+        return this.#settle("not-done", this.#notDone());
       }
     }
     this.#running.abort(new Error("The write gave no outcome for a minute past its deadline"));
     await this.#lease?.release({ dueAt: nextLook(store, entry.createdAt) });
+    if (this.#lease && callEnded) await this.#watchJournal(AbortSignal.any([signal, callEnded]));
+  }
+
+  /** Recovery has the write now, in any replica. A caller who is still there is owed what it finds. */
+  async #watchJournal(signal: AbortSignal): Promise<void> {
+    const { store, entry } = this.options;
+    while (!signal.aborted) {
+      // Recovery reports a journal that is down.
+      const found = await askJournal(store, (journal) => journal.get(entry.key)).catch(() => undefined);
+      if (found?.state === "done") return this.#settle("done", remembered(found), true);
+      if (found && !isOpen(found.state)) return this.#settle("not-done", this.#notDone(), true);
+      await sleep(store.clock, WATCH_MS, signal);
+    }
+  }
+
+  #notDone(): Settlement {
+    const { subject, phrases } = this.options;
+    return spoken("failed", subject.tool.errors?.failure ?? phrases.notDone);
   }
 
   #tellUnknown(): void {
@@ -119,19 +141,20 @@ export class Write {
     this.#conclude();
   }
 
-  async #settle(state: WriteState, settlement: Settlement): Promise<void> {
+  /** For a `recovered` write, the journal and `onDone` have been seen to. */
+  async #settle(state: WriteState, settlement: Settlement, recovered = false): Promise<void> {
     const overturns = this.#state === "not-done" && state === "done";
     if (this.#state && !isOpen(this.#state) && !overturns) return;
     const { store, subject, entry } = this.options;
     const { outcome } = settlement;
-    const lease = this.#lease;
+    const lease = recovered ? undefined : this.#lease;
     const hooked = lease && state === "done" && subject.tool.onDone;
     this.#state = state;
     this.#settled.abort();
     if (hooked) await lease.save({ state, outcome, request: entry.request, dueAt: entry.createdAt });
     else await lease?.release({ state, outcome, request: null, dueAt: null });
     if (this.#state !== state) return;
-    this.options.onState(state);
+    this.options.onState(state, recovered);
     this.options.onOutcome(settlement);
     if (hooked) await finishDone(store, subject, outcome, lease, entry.createdAt);
     this.#conclude();

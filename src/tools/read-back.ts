@@ -1,0 +1,33 @@
+import type { Language } from "../speech/language.js";
+import { speechParts } from "../speech/speech-stream.js";
+import { leaves } from "./fields.js";
+import type { Args } from "./tool.js";
+
+const ADDRESS = /.@.|\.\p{L}{2}/u;
+const QUERY = /[?#][^?#]*[\p{L}\p{N}].*/u;
+
+/** Why the caller would not hear all that this read-back says of its arguments, if they would not. */
+export function lostInSpeech(say: string, args: Args, language: Language): string | undefined {
+  const render = (text: string, form: "written" | "spoken"): string =>
+    speechParts(text, language)
+      .map((part) => part[form].replace(/\s/g, ""))
+      .join("");
+  const written = render(say, "written");
+  const heard = letters(written);
+  const values = [...leaves(args)].map(([, value]) => String(value));
+  if (heard === "" || values.map(letters).some((value) => letters(say).includes(value) && !heard.includes(value))) {
+    return "An argument holds JSON or markup, which cannot be read back. Send plain words.";
+  }
+  // In an address every mark counts, and speech drops emphasis marks and a URL's query.
+  const isCut = (word: string): boolean =>
+    !written.includes(word) ||
+    (QUERY.test(word) && render(say.split(word).join(word.replace(QUERY, "")), "spoken") === render(say, "spoken"));
+  const words = values.flatMap((value) => value.split(/\s+/));
+  return words.some((word) => ADDRESS.test(word) && say.includes(word) && isCut(word))
+    ? "Part of an address would not be spoken, so it cannot be read back. Do not change it: tell the caller."
+    : undefined;
+}
+
+function letters(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]/gu, "");
+}
