@@ -42,6 +42,8 @@ export class FillerProcessor extends FrameProcessor {
   readonly #tools: Map<string, ToolDefinition>;
   readonly #lines: FillerLines;
   readonly #activity = new Activity();
+  /** Work begun during `collectDigits`. The caller waits for this, unlike for the tool that waits for them. */
+  readonly #besideKeys = new Set<string>();
   #timer: Timer | undefined;
   #quietSince = 0;
   #owed = false;
@@ -61,7 +63,20 @@ export class FillerProcessor extends FrameProcessor {
   override processFrame(frame: Frame, direction: FrameDirection): void {
     this.pushFrame(frame, direction);
     this.#followWork(frame);
-    if (this.#activity.observe(frame) || this.#followSound(frame)) this.#arm();
+    const changed = this.#activity.observe(frame) || this.#followSound(frame);
+    if (this.#followBesideKeys(frame) || changed) this.#arm();
+  }
+
+  #followBesideKeys(frame: Frame): boolean {
+    const work = this.#besideKeys;
+    const before = work.size;
+    if (!this.#activity.waitingForKeys) work.clear();
+    else if (frame instanceof LLMFullResponseStartFrame) work.add("model");
+    else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) work.delete("model");
+    else if (frame instanceof FunctionCallsStartedFrame)
+      for (const call of frame.functionCalls) work.add(call.toolCallId);
+    else if (hasOutcome(frame)) work.delete(frame.toolCallId);
+    return work.size !== before;
   }
 
   #followWork(frame: Frame): void {
@@ -126,7 +141,7 @@ export class FillerProcessor extends FrameProcessor {
 
   #arm(): void {
     const { botBusy, callerHasFloor, waitingForKeys, speech } = this.#activity;
-    const owed = waitingForKeys ? speech.size > 0 : botBusy || callerHasFloor;
+    const owed = callerHasFloor || (waitingForKeys ? speech.size + this.#besideKeys.size > 0 : botBusy);
     // A debt that passes from one holder to the next is still the same wait.
     if (owed && !this.#owed && this.clock.now() - this.#paidAt > EARLY_MS) this.#soundAt(this.clock.now());
     if (!owed && this.#owed) this.#paidAt = this.clock.now();

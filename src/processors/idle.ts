@@ -45,7 +45,7 @@ export class IdleProcessor extends FrameProcessor {
 
   #idle(): void {
     this.pushFrame(new TTSSpeakFrame(this.#asked ? this.#phrases.idleGoodbye : this.#phrases.idle));
-    if (this.#asked) this.pushFrame(new EndRequestFrame("idle"));
+    if (this.#asked) this.broadcastFrame(() => new EndRequestFrame("idle"));
     this.#asked = true;
   }
 

@@ -5,6 +5,7 @@ import {
   FrameDirection,
   FunctionCallResultFrame,
   FunctionCallsStartedFrame,
+  InterruptionFrame,
   ProposalFrame,
   SpeechEndedFrame,
   SpeechHeardFrame,
@@ -17,6 +18,7 @@ import {
 } from "../pipeline/frames/index.js";
 import { english } from "../speech/english/index.js";
 import type { Language } from "../speech/language.js";
+import { wordsOf } from "../speech/words.js";
 import { newCallId } from "./llm.js";
 
 const EXPIRY_MS = 60_000;
@@ -53,7 +55,7 @@ export class ReadBackGateProcessor extends FrameProcessor {
   }
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
-    if (frame instanceof TurnOfferFrame) return this.pushFrame(this.#judge(frame.turn), FrameDirection.UPSTREAM);
+    if (frame instanceof TurnOfferFrame) return this.pushFrame(this.#verdictOn(frame.turn), FrameDirection.UPSTREAM);
     if (frame instanceof FunctionCallResultFrame && frame.result.status === "awaiting_consent") this.#open(frame);
     else if (this.#proposal) this.#follow(this.#proposal, frame);
     this.pushFrame(frame, direction);
@@ -64,13 +66,15 @@ export class ReadBackGateProcessor extends FrameProcessor {
     const readBack = call.result.say ?? "";
     this.#proposal = { call, readBack, askings: new Map(), secondAskings: 0, heard: false, askedAt: undefined };
     this.#announce(this.#proposal, "reading");
-    this.#expireLater(this.#proposal);
   }
 
   #follow(proposal: Proposal, frame: Frame): void {
     const { askings } = proposal;
     if (frame instanceof SpeechQueuedFrame && frame.toolCallId === proposal.call.toolCallId) {
       askings.set(frame.contextId, { whole: true, second: false, state: "queued" });
+      this.#expireLater(proposal);
+    } else if (frame instanceof InterruptionFrame && !proposal.expiry) {
+      this.#expireLater(proposal);
     } else if (frame instanceof SpeechPartFrame && frame.kind === "speech" && frame.heard === undefined) {
       this.#onPlaying(proposal, askings.get(frame.contextId));
     } else if (frame instanceof SpeechEndedFrame) {
@@ -91,16 +95,32 @@ export class ReadBackGateProcessor extends FrameProcessor {
       asking.state = "playing";
       return;
     }
-    // A yes might now answer that other speech. A mark that is still on its way must not undo this.
+    // A yes might now answer that other speech.
+    this.#unhear(proposal);
+  }
+
+  /** A mark that is still on its way must not undo this. */
+  #unhear(proposal: Proposal): void {
     proposal.heard = false;
     for (const [id, each] of proposal.askings) if (each.state !== "queued") proposal.askings.delete(id);
+  }
+
+  /** The context waits for a verdict, so there must be one even if the user's own language throws. */
+  #verdictOn(turn: UserTurnFrame): TurnVerdictFrame {
+    try {
+      return this.#judge(turn);
+    } catch (error) {
+      this.pushError(error);
+      if (this.#proposal) this.#close(this.#proposal, "void");
+      return new TurnVerdictFrame(false);
+    }
   }
 
   #judge(turn: UserTurnFrame): TurnVerdictFrame {
     const proposal = this.#proposal;
     if (!proposal) return new TurnVerdictFrame(false);
     const keyed = turn.source === "keypad";
-    const answer = keyed ? (KEYS[turn.text] ?? "unclear") : this.#language.classifyConsent(turn.text);
+    const answer = keyed ? (KEYS[turn.text] ?? "unclear") : this.#classify(turn.text, proposal.readBack);
     const fresh = proposal.heard && proposal.askedAt !== undefined && turn.startedAt >= proposal.askedAt;
     if (answer === "yes" && fresh && !turn.partial && !turn.maybeEcho) {
       this.#accept(proposal);
@@ -115,6 +135,19 @@ export class ReadBackGateProcessor extends FrameProcessor {
     return new TurnVerdictFrame(askAgain);
   }
 
+  /** "Yes, cancel it" refuses a booking, but agrees to "Shall I cancel it?". */
+  #classify(answer: string, readBack: string): "yes" | "no" | "unclear" {
+    const language = this.#language;
+    const [said, asked] = [wordsOf(answer), wordsOf(readBack)];
+    let shared = 0;
+    while (shared < said.length && said.at(-1 - shared) === asked.at(-1 - shared)) shared++;
+    const rest = said.slice(0, said.length - shared).join(" ");
+    const asksBack =
+      answer.includes("?") || shared >= wordsOf(language.splitSentences(readBack).at(-1) ?? "").length - 1;
+    const affirms = shared >= 2 && !asksBack && language.classifyConsent(rest) === "yes";
+    return affirms && language.questionAfterYes(rest) === undefined ? "yes" : language.classifyConsent(answer);
+  }
+
   #accept(proposal: Proposal): void {
     const { functionName, toolCallId: consentedId, arguments: args } = proposal.call;
     const call = { functionName, toolCallId: newCallId(), arguments: args, consentedId };
@@ -125,6 +158,7 @@ export class ReadBackGateProcessor extends FrameProcessor {
   #askAgain(proposal: Proposal, repeat: boolean): void {
     const playing = [...proposal.askings.values()].some((each) => each.whole && each.state === "playing");
     const whole = repeat || !(proposal.heard || playing);
+    if (whole) this.#unhear(proposal);
     const text = whole ? proposal.readBack : this.#language.phrases.askAgain;
     const speak = new TTSSpeakFrame(text, { protected: true, appendToContext: false });
     proposal.askings.set(speak.contextId, { whole, second: true, state: "queued" });

@@ -19,6 +19,9 @@ interface Played {
 export class RecentSpeech {
   #played: Played[] = [];
   #question: Played | undefined;
+  #last: Played | undefined;
+  /** The speech that held the last question. */
+  #askedIn: string | undefined;
 
   constructor(private readonly language: Language) {}
 
@@ -31,14 +34,23 @@ export class RecentSpeech {
     }
     const played = { part, endedAt: Infinity };
     this.#played = [...this.#played.filter((each) => each.endedAt > now - KEEP_MS), played];
-    if (part.kind === "speech") this.#question = this.language.isQuestion(part.text) ? played : undefined;
+    if (part.kind !== "speech") return;
+    this.#question = this.language.isQuestion(part.text) ? played : undefined;
+    if (this.#question) this.#askedIn = part.contextId;
+    this.#last = played;
   }
 
   isEcho(transcript: string, startedAt: number): boolean {
     const near = this.#played.filter((each) => each.endedAt + ECHO_MS >= startedAt);
     const matches = (form: "text" | "spoken"): boolean =>
       isEcho(transcript, near.map(({ part }) => part[form]).join(" "));
-    return near.length > 0 && (matches("spoken") || matches("text"));
+    if (near.length === 0 || !(matches("spoken") || matches("text"))) return false;
+    // A correction borrows the bot's words too. It adds a refusal, or it waits for the bot and changes a word.
+    const words = wordsOf(transcript);
+    const played = (["spoken", "text"] as const).flatMap((form) => near.flatMap(({ part }) => wordsOf(part[form])));
+    const added = words.filter((word) => !played.includes(word));
+    if (added.length > 0 && this.language.classifyConsent(added.join(" ")) === "no") return false;
+    return near.some((each) => each.endedAt > startedAt) || played.join(" ").includes(words.join(" "));
   }
 
   /** Whether a few words are the last that were played, and came hard on them. */
@@ -56,7 +68,13 @@ export class RecentSpeech {
     return this.#question !== undefined && lastVoicedAt >= this.#question.endedAt - EARLY_ANSWER_MS;
   }
 
+  /** Whether a yes that ended then may answer the latest speech, though its last sentence was no question. */
+  invitesYes(lastVoicedAt: number): boolean {
+    const last = this.#last;
+    return !!last && (last.part.contextId === this.#askedIn || lastVoicedAt >= last.endedAt - EARLY_ANSWER_MS);
+  }
+
   answered(): void {
-    this.#question = undefined;
+    this.#question = this.#last = undefined;
   }
 }

@@ -29,6 +29,8 @@ export class SpeakableResultProcessor extends FrameProcessor {
   /** Outcomes that must be heard, by the speech that tells them. */
   readonly #owed = new Map<string, Owed>();
   #unheard: Owed[] = [];
+  /** The call that was last read back or agreed to. The caller takes a write's outcome to be about that one. */
+  #inMind: string | undefined;
 
   constructor(options: { language?: Language } = {}) {
     super();
@@ -39,7 +41,10 @@ export class SpeakableResultProcessor extends FrameProcessor {
     this.pushFrame(frame, direction);
     if (frame instanceof FunctionCallsStartedFrame) {
       this.#endBatch();
-      for (const call of frame.functionCalls) this.#batch.set(call.toolCallId, undefined);
+      for (const { toolCallId, consentedId } of frame.functionCalls) {
+        this.#batch.set(toolCallId, undefined);
+        if (consentedId) this.#inMind = toolCallId;
+      }
     } else if (frame instanceof InterruptionFrame) {
       this.#endBatch();
       for (const { outcome, retellings } of this.#unheard.splice(0)) this.#say(outcome, retellings + 1);
@@ -74,6 +79,8 @@ export class SpeakableResultProcessor extends FrameProcessor {
   #say(outcome: CallOutcome, retellings = 0): void {
     const { result, toolCallId, owed } = outcome;
     if (!result.say) return;
+    if (result.status === "awaiting_consent") this.#inMind = toolCallId;
+    if (owed === "write" && (this.#inMind ?? toolCallId) !== toolCallId) this.#notice("aboutEarlier");
     const guarded = owed !== undefined || result.status === "awaiting_consent";
     const speak = new TTSSpeakFrame(result.say, { toolCallId, protected: guarded, interruptible: !owed });
     if (owed) this.#owed.set(speak.contextId, { outcome, retellings });
@@ -86,8 +93,13 @@ export class SpeakableResultProcessor extends FrameProcessor {
     this.#owed.delete(contextId);
     if (!owed || complete) return;
     if (owed.retellings < MAX_RETELLINGS) this.#unheard.push(owed);
-    if (owed.retellings > 0 || owed.outcome.owed !== "write" || owed.outcome.result.status !== "ok") return;
+    if (owed.retellings > 0 || owed.outcome.owed !== "write") return;
+    const { status } = owed.outcome.result;
+    this.#notice(status === "ok" ? "done" : status === "unknown" ? "unknown" : "notDone");
+  }
+
+  #notice(phrase: "aboutEarlier" | "done" | "unknown" | "notDone"): void {
     const options = { protected: true, interruptible: false, appendToContext: false };
-    this.pushFrame(new TTSSpeakFrame(this.#language.phrases.done, options));
+    this.pushFrame(new TTSSpeakFrame(this.#language.phrases[phrase], options));
   }
 }

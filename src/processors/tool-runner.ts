@@ -29,7 +29,7 @@ import { standaloneLedger } from "./standalone-ledger.js";
 
 const NOT_RUN: Settlement = {
   outcome: { status: "not_run", note: "An earlier call needs the caller's yes first. Make this one again afterwards." },
-  runLlm: false,
+  runLlm: true,
 };
 
 export interface ToolRunnerOptions {

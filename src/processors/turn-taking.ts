@@ -1,6 +1,7 @@
 import type { Timer } from "../pipeline/clock.js";
 import { FrameProcessor } from "../pipeline/frame-processor.js";
 import {
+  EndRequestFrame,
   type Frame,
   type FrameDirection,
   InputDTMFFrame,
@@ -62,6 +63,8 @@ export class TurnTakingProcessor extends FrameProcessor {
   #floor: Floor | undefined;
   #timer: Timer | undefined;
   #failedLast = false;
+  /** The bot is about to hang up on a silent line, so any words at all are a turn. */
+  #thoughtGone = false;
 
   constructor(options: { language?: Language; pacing?: PacingOption } = {}) {
     super();
@@ -81,6 +84,7 @@ export class TurnTakingProcessor extends FrameProcessor {
     else if (frame instanceof InputTextRawFrame) this.#onTyped(frame.text.trim());
     else if (frame instanceof InputDTMFFrame) this.#onKey(frame.button);
     else if (frame instanceof SpeechPartFrame) this.#recent.observe(frame, this.clock.now());
+    else if (frame instanceof EndRequestFrame) this.#thoughtGone = frame.reason === "idle";
     else this.#activity.observe(frame);
   }
 
@@ -96,7 +100,7 @@ export class TurnTakingProcessor extends FrameProcessor {
     const stretch = this.#stretches.shift() ?? this.#stretchAt(this.clock.now());
     if (text === "") {
       floor.partial ||= failed || stretch.long;
-      floor.failed ||= failed && (stretch.long || !stretch.overBot);
+      floor.failed ||= failed && (stretch.long || !stretch.overBot || this.#recent.followsQuestion(floor.lastSoundAt));
     } else if (!this.#recent.isEcho(text, stretch.startedAt)) {
       floor.first ??= stretch;
       floor.words.push(text);
@@ -149,7 +153,7 @@ export class TurnTakingProcessor extends FrameProcessor {
     if (first && kind === "turn") {
       this.#interrupt(floor);
       this.#recent.answered();
-      this.#failedLast = false;
+      this.#failedLast = this.#thoughtGone = false;
       const text = [...words, ...(keys ? [`DTMF: ${keys}`] : [])].join(" ");
       const source = words.length === 0 ? "keypad" : floor.typed ? "typed" : "speech";
       const partial = floor.partial || this.#stretches.length > 0;
@@ -168,14 +172,16 @@ export class TurnTakingProcessor extends FrameProcessor {
   }
 
   #classify({ first, words, interrupted, lastSoundAt }: Floor): "turn" | "check-in" | "backchannel" {
-    if (interrupted) return "turn";
+    if (interrupted || this.#thoughtGone) return "turn";
     const text = words.join(" ");
     const remark = this.#language.classifyRemark(text);
     if (remark === "check-in" && this.#activity.botBusy) return remark;
     if (remark === "check-in" && first?.overBot && this.#activity.proposalOpen) return "backchannel";
     if (remark !== "backchannel" || !first?.overBot || this.#recent.followsQuestion(lastSoundAt)) return "turn";
     // A yes over a read-back is no consent, but the caller thinks that it is, so it must get a second asking.
-    return this.#activity.proposalOpen && this.#language.classifyConsent(text) === "yes" ? "turn" : remark;
+    const { proposalOpen, working } = this.#activity;
+    const invited = proposalOpen || (!working && this.#recent.invitesYes(lastSoundAt));
+    return invited && this.#language.classifyConsent(text) === "yes" ? "turn" : remark;
   }
 
   #take(): Floor {

@@ -31,6 +31,8 @@ export interface Phrases {
   /** A write is done, and its own words for that are missing or were not heard. */
   done: string;
   notDone: string;
+  /** Leads into a write's outcome when something else has been read back since. */
+  aboutEarlier: string;
   /** The journal could not be written, so the write did not run. */
   notRecorded: string;
   /** A write was proposed while an earlier one is running or unknown. */

@@ -154,7 +154,7 @@ test("a yes followed by words that could not be made out is no consent", async (
 test("the read-back plays last in its batch, and further writes are not run", async () => {
   const backend = diary();
   const calls = [...book("Monday").calls, ...book("Friday").calls, { name: "look" }];
-  const call = await dial({ tools: [backend.tool, slowRead(500).tool] }, [{ calls }, "Bye."]);
+  const call = await dial({ tools: [backend.tool, slowRead(500).tool] }, [{ calls }, "", "Bye."]);
   expect(await ask(call, "book me in twice")).toBe(`${SLOT} ${readBack("Monday")}`);
   await ask(call, "yes");
   await ask(call, "that is all then");

@@ -22,6 +22,7 @@ export const spanish: Language = {
     askAgain: "¿Me lo confirma?",
     checking: "Compruebo si se ha hecho.",
     done: "Ya está hecho.",
+    aboutEarlier: "Tengo noticias de su petición anterior.",
     notDone: "No se ha hecho. ¿Lo intento otra vez?",
     notRecorded: "Ahora no puedo hacerlo. Llame más tarde.",
     stillUnsure: "Aún no sé si se hizo lo anterior. Llame más tarde.",

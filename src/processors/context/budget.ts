@@ -35,9 +35,10 @@ export class Budget {
   }
 
   messages(): Message[] {
+    // Before the fold, so that the result of a folded call that is still running comes as a new entry.
+    for (const stored of callsIn(this.entries)) stored.sent = true;
     if (this.#size() > this.#room) this.summary.fold(this.entries.splice(0, this.#cut()), this.#room * SUMMARY_SHARE);
     for (let chars = MAX_RESULT_CHARS / 2; chars >= 100 && this.#size() > this.#room; chars /= 2) this.#shrink(chars);
-    for (const stored of callsIn(this.entries)) stored.sent = true;
     return [...this.head, ...this.#body()];
   }
 

@@ -11,6 +11,7 @@ import {
   LLMMessagesAppendFrame,
   LLMResponseFrame,
   LLMRunFrame,
+  ProposalFrame,
   ReplyOwedFrame,
   SpeechEndedFrame,
   SpeechQueuedFrame,
@@ -112,6 +113,7 @@ export class ContextProcessor extends FrameProcessor {
     if (frame instanceof StartFrame && this.options.greeting) this.pushFrame(new TTSSpeakFrame(this.options.greeting));
     else if (frame instanceof InterruptionFrame) this.#onInterruption();
     else if (frame instanceof UserTurnFrame) this.#onTurn(frame);
+    else if (frame instanceof ProposalFrame && frame.state === "void") this.#record.voided(frame.toolCallId);
     else if (frame instanceof SpeechQueuedFrame) this.#record.speechQueued(frame);
     else if (frame instanceof SpeechEndedFrame) {
       this.#record.speechEnded(frame);
@@ -181,7 +183,7 @@ export class ContextProcessor extends FrameProcessor {
       this.#silentIds.add(id);
     this.#batch.delete(toolCallId);
     this.#awaited.delete(toolCallId);
-    if (runLlm) this.#need = result.say ? (this.#need ?? "optional") : "answer";
+    if (runLlm) this.#need = result.say || result.status === "not_run" ? (this.#need ?? "optional") : "answer";
     if (stored && owed && !result.say) this.#untold.add(stored);
     if (this.#batch.size === 0) this.#askQuestion();
   }
@@ -228,6 +230,12 @@ export class ContextProcessor extends FrameProcessor {
 
   #advance(): void {
     const { callerHasFloor, proposalOpen } = this.#activity;
+    if (!this.#need && !this.#run && this.#awaited.size + this.#offers === 0 && !callerHasFloor && !proposalOpen) {
+      for (const stored of this.#untold.overlooked()) {
+        this.#record.repeat(stored);
+        this.#need = "optional";
+      }
+    }
     // Speech after a read-back would spoil it, so a run waits for the caller's answer.
     const need = proposalOpen ? undefined : this.#need;
     if (need && !this.#run && this.#batch.size === 0 && this.#offers === 0 && !callerHasFloor)
@@ -242,8 +250,8 @@ export class ContextProcessor extends FrameProcessor {
   #request(need: Need, retry: boolean): void {
     const toolsOff = this.#steps >= (this.options.maxToolSteps ?? 3);
     const messages = this.#budget.messages();
-    // Some providers refuse to go on from their own words, which a failed response may have left.
-    if (retry && messages.at(-1)?.role === "assistant") messages.pop();
+    // Some providers refuse to go on from their own words, such as a failed response's or an idle prompt.
+    if (messages.at(-1)?.role === "assistant") messages.pop();
     if (!retry) this.#need = undefined;
     this.#run = { need, retry, toolsOff };
     this.#untold.requested();

@@ -9,6 +9,7 @@ import { newCallId } from "../llm.js";
 import { addNote, type Entry, RUNNING, type Speech, type StoredCall } from "./history.js";
 
 const UNHEARD = "The caller did not hear this.";
+const VOID = "It did not run and will not, whatever the caller says below. Call it again if it is still wanted.";
 
 /** Writes what happens into the history, and keeps that to what the caller heard. */
 export class Recorder {
@@ -66,14 +67,22 @@ export class Recorder {
   outcome({ toolCallId, result, owed }: CallOutcome): StoredCall | undefined {
     let stored = this.#calls.get(toolCallId);
     if (!stored) return undefined;
-    if (stored.sent || stored.outcome !== RUNNING) {
-      stored = { call: { ...stored.call, id: newCallId() }, outcome: result };
-      this.entries.push({ role: "calls", calls: [stored] });
-    }
+    if (stored.sent || stored.outcome !== RUNNING) stored = this.repeat(stored);
     stored.outcome = result;
     stored.write = owed === "write";
     if (result.say && !owed) this.#unsaid.set(toolCallId, stored);
     return stored;
+  }
+
+  repeat({ call, outcome }: StoredCall): StoredCall {
+    const stored = { call: { ...call, id: newCallId() }, outcome };
+    this.entries.push({ role: "calls", calls: [stored] });
+    return stored;
+  }
+
+  voided(proposalId: string): void {
+    const stored = this.#calls.get(proposalId);
+    if (stored && !stored.sent) stored.outcome = { ...stored.outcome, note: VOID };
   }
 
   interrupted(): void {

@@ -4,6 +4,7 @@ import { addNote, type StoredCall } from "./history.js";
 /** Outcomes of writes and background tools that came with no sentence. They stay here until the model's were heard. */
 export class Untold {
   #calls: StoredCall[] = [];
+  readonly #reminded = new WeakSet<StoredCall>();
   #shown: StoredCall[] = [];
   #telling: { contextId: string; calls: StoredCall[] } | undefined;
 
@@ -25,8 +26,16 @@ export class Untold {
   ended({ contextId, complete }: SpeechEndedFrame): boolean {
     const telling = this.#telling;
     if (telling?.contextId !== contextId) return false;
+    this.#telling = undefined;
     if (complete) this.#calls = this.#calls.filter((stored) => !telling.calls.includes(stored));
     return !complete;
+  }
+
+  /** Background results that a turn has passed by. Each is given out once. */
+  overlooked(): StoredCall[] {
+    const due = this.#calls.filter((stored) => !this.#telling?.calls.includes(stored) && !this.#reminded.has(stored));
+    for (const stored of due) this.#reminded.add(stored);
+    return due;
   }
 
   takeWrites(): StoredCall[] {

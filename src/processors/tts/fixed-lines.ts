@@ -25,6 +25,9 @@ export function fixedLines(phrases: Phrases, given: readonly Tool[] = []): { urg
       phrases.modelFailed,
       phrases.notCaught,
       phrases.stillFailing,
+      ...some((tool) => tool.effect === "write", [phrases.stillUnsure, phrases.aboutEarlier]),
+      ...some(() => true, [phrases.transferFailed]),
+      phrases.timeUp,
     ],
   };
 }

@@ -37,7 +37,7 @@ export async function synthesize(
   const emit = (given: Int16Array, last: boolean): void => {
     let samples = given;
     if (opening) {
-      opening = concatSamples([opening, given]);
+      opening = opening.length > 0 ? concatSamples([opening, given]) : given;
       const sound = fromFirstSound(opening, sampleRate);
       if (!sound && !last && opening.length < MAX_TRIM_SECS * sampleRate) return;
       samples = sound ?? opening;

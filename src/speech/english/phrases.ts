@@ -19,6 +19,7 @@ export const phrases: Phrases = {
   checking: "I'm checking whether that went through.",
   done: "That has gone through.",
   notDone: "That did not go through, so nothing has changed. Shall I try again?",
+  aboutEarlier: "I have news of your earlier request.",
   notRecorded: "Sorry, I can't do that right now, and nothing has changed. Please try again in a few minutes.",
   stillUnsure:
     "I'm not sure yet whether the last one went through, so I can't start another. Please check back shortly.",
