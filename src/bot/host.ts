@@ -91,7 +91,7 @@ export function raise<Emitter extends Call | Host["events"], Name extends keyof 
   }
 }
 
-export function guarded(host: Host, listener: () => unknown, hidden?: PrivateValues): void {
+function guarded(host: Host, listener: () => unknown, hidden?: PrivateValues): void {
   runListener(listener, (error) => {
     const message = `An event listener threw: ${errorMessage(error)}`;
     host.log.warn(hidden?.redact(message) ?? message);

@@ -4,7 +4,7 @@ import type { Journal } from "../tools/journal/journal.js";
 import { DEFAULT_JOURNAL } from "../tools/journal/open.js";
 import { definitionsOf } from "../tools/tool.js";
 import { recoverWrites } from "../tools/writes/recovery.js";
-import { botFor, guarded, type Host, reportError } from "./host.js";
+import { botFor, type Host, raise, reportError } from "./host.js";
 import type { ServeOptions } from "./serve-options.js";
 
 /** Opens the journal and keeps it recovered. A bot that never writes gets no journal file. */
@@ -28,7 +28,7 @@ export async function keepJournal(
       onError: (error, what, hidden) => reportError(host, `${what}: ${errorMessage(error)}`, error, undefined, hidden),
       onWrite(event, call) {
         log[event.state === "unknown" ? "warn" : "info"]({ call: call.id, ...event }, "write recovered");
-        guarded(host, () => events.emit(event.state === "unknown" ? "unknownWrite" : "write", event, call));
+        raise(host, events, event.state === "unknown" ? "unknownWrite" : "write", [event, call]);
       },
     });
 

@@ -9,6 +9,8 @@ import {
 
 const MAX_QUEUED_AUDIO = 500;
 const MAX_QUEUED = 10_000;
+/** Shared, because each new one takes a stack trace. */
+const CLOSED = new DOMException("The call ended", "AbortError");
 
 interface Entry {
   frame: Frame;
@@ -77,8 +79,8 @@ export class Inbox {
     this.#closed = true;
     this.#system.length = 0;
     this.#ordered.length = 0;
-    this.#life.abort();
-    this.#turn.abort();
+    this.#life.abort(CLOSED);
+    this.#turn.abort(CLOSED);
   }
 
   #enqueue(lane: Entry[], entry: Entry): void {
