@@ -2,7 +2,8 @@
 
 export const PHYSICIANS = ["Lee", "Patel", "Okafor"] as const;
 export const APPOINTMENT_TYPES = ["routine", "follow up", "urgent"] as const;
-export const TIMES_OF_DAY = ["morning", "afternoon"] as const;
+/** A search gives only its first three slots, so the late parts are how the others are reached. */
+export const TIMES_OF_DAY = ["morning", "late morning", "afternoon", "late afternoon"] as const;
 export const FAULTS = ["none", "error", "hang", "answer lost", "slot taken"] as const;
 
 export type Physician = (typeof PHYSICIANS)[number];

@@ -2,6 +2,8 @@ import { defineBot, endCallTool } from "holdline";
 import type { ClinicClient } from "./client.js";
 import { bookAppointment } from "./tools/book-appointment.js";
 import { checkAvailability } from "./tools/check-availability.js";
+import { clinicInfo } from "./tools/clinic-info.js";
+import { emergency } from "./tools/emergency.js";
 import { frontDesk } from "./tools/front-desk.js";
 import { lookupPatient } from "./tools/lookup-patient.js";
 
@@ -22,6 +24,8 @@ export function clinicBot(clinic: ClinicClient, options: { frontDesk?: string } 
       checkAvailability(clinic),
       bookAppointment(clinic),
       frontDesk(options.frontDesk),
+      clinicInfo(),
+      emergency(),
       endCallTool(),
     ],
   });

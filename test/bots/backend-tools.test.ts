@@ -5,6 +5,8 @@ import { ClinicClient } from "../../bots/clinic/client.js";
 import { clinicPage } from "../../bots/clinic/page.js";
 import { bookAppointment } from "../../bots/clinic/tools/book-appointment.js";
 import { checkAvailability } from "../../bots/clinic/tools/check-availability.js";
+import { clinicInfo } from "../../bots/clinic/tools/clinic-info.js";
+import { emergency } from "../../bots/clinic/tools/emergency.js";
 import { frontDesk } from "../../bots/clinic/tools/front-desk.js";
 import { lookupPatient } from "../../bots/clinic/tools/lookup-patient.js";
 import { OrderStore } from "../../bots/support/store.js";
@@ -172,6 +174,8 @@ test("every tool keeps to the lengths that suit a phone call", () => {
   const tools = [
     ...[lookupPatient, checkAvailability, bookAppointment].map((make) => make(clinic)),
     ...[getOrderStatus, checkAppointment, updateAddress].map((make) => make(store)),
+    clinicInfo(),
+    emergency(),
     ...[undefined, "+12025550100"].flatMap((to) => [frontDesk(to), specialist(to)]),
   ] as ToolDefinition[];
   const tooLong = (lines: unknown, words: number) =>

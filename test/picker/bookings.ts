@@ -268,8 +268,8 @@ export const bookings: Booking[] = [
   },
   {
     title: "a time that is not on offer",
-    hears: { 1: /don't have that one/ },
-    lines: [tuesday, "Four o'clock.", "Okay, the afternoon one.", ...maria, "Yes."],
+    hears: { 1: /isn't one I offered/ },
+    lines: [tuesday, "One o'clock.", "Okay, the afternoon one.", ...maria, "Yes."],
     calls: [leeOnTuesday, lookup(), book("03-09 14:30 Lee")],
   },
   {
@@ -331,7 +331,7 @@ export const bookings: Booking[] = [
   {
     title: "a doctor who does not work there",
     lines: ["Is Doctor Smith free on Tuesday?", "Who have you got?", "Lee.", "Half eleven.", ...maria, "Yes."],
-    hears: { 0: /^Which doctor would you like\?$/, 1: /Lee, Patel, Okafor/ },
+    hears: { 0: /^You can say Lee, Patel, Okafor or any\. Which doctor would you like\?$/, 1: /Lee, Patel, Okafor/ },
     calls: [leeOnTuesday, lookup(), book("03-09 11:30 Lee")],
   },
   {
@@ -402,7 +402,7 @@ export const bookings: Booking[] = [
       ...maria,
       "Yes.",
     ],
-    hears: { 0: /^Which doctor/, 2: /4:00 PM with Doctor Patel. Would you like it/ },
+    hears: { 0: /^You can say .* Which doctor/, 2: /4:00 PM with Doctor Patel. Would you like it/ },
     calls: [search("Patel", "03-05"), lookup(), book("03-05 16:00 Patel")],
   },
 ];

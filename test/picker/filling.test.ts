@@ -34,6 +34,18 @@ test.each<[string, z.ZodRawShape, unknown]>([
   ["Good morning, I need a slot", { part: z.enum(["morning", "afternoon"]) }, undefined],
   ["A pizza with olives and fries|no olives|add cheese", { toppings }, { toppings: ["fries", "cheese"] }],
   ["A room for a week for two people", { nights: z.int(), guests: z.int() }, { nights: 7, guests: 2 }],
+  ["I want to top up|$23.50", { amount: z.number() }, { amount: 23.5 }],
+  ["I want to top up|12.10", { amount: z.number() }, { amount: 12.1 }],
+  ["I want to top up|twenty three dollars fifty", { amount: z.number() }, { amount: 23.5 }],
+  ["I'd like to pay $23.50 for tolls", { amount: z.number() }, { amount: 23.5 }],
+  ["Send 9.15 euros at 2.30", { amount: z.number(), time }, { amount: 9.15, time: "14:30" }],
+  ["Send some money|10.45|noon", { amount: z.number(), time }, { amount: 10.45, time: "12:00" }],
+  ["A parcel of 2.25 kilos", { kilos: z.number() }, { kilos: 2.25 }],
+  [
+    "Look up my account, member number KT4821, last name Lee",
+    { member_number: z.string().regex(/^[A-Z]{2}\d{4}$/), last_name: z.string() },
+    { member_number: "KT4821", last_name: "Lee" },
+  ],
   ["I want to top up|two fifty", { amount: z.number() }, undefined],
   [
     "A desk from ten to twelve",
@@ -83,4 +95,12 @@ test("fills a plain JSON Schema, with references", async () => {
     to_account: "savings",
     amount: 50,
   });
+});
+
+test.each([
+  [{ ok: true, paid: 20 }, "Paid: 20."],
+  [{ points: 12500, tier: "gold" }, "The points are 12500 and the tier is gold."],
+])("reads the plain result %j", async (result, sentence) => {
+  const tools = [tool({ name: "look", description: "Looks.", examples: ["Check my account."], run: () => result })];
+  expect(await (await ring(defineBot({ instructions: "Help.", tools }))).says("Check my account.")).toBe(sentence);
 });

@@ -85,3 +85,28 @@ test("never runs on part of a number", async () => {
   expect(await phone.says("Where is order 1234?", "one two three", "1 2 3 4 5 6")).toMatch(/couldn't get the order/);
   expect(phone.ran).toEqual([]);
 });
+
+test.each([
+  "I don't need a specialist, where is order 24680?",
+  "i dont need a specialist where is order 24680",
+  "I don't want to change my address, just tell me when 24680 gets here",
+  "Change the address on 24680.|I don't want to change my address, just tell me where my order is",
+])("hears the request that follows a refusal in %j", async (script) => {
+  const { phone } = await ringSupport();
+  expect(await phone.says(...script.split("|"))).toMatch(/washing machine is on its way/);
+  expect(phone.ran).toEqual([["get_order_status", { order_number: "24680" }]]);
+});
+
+test.each([
+  ["No, Suite 21", "400 Market Street, Suite 21, Dayton"],
+  ["no, it's Market Road not Street", "400 Market Road, Suite 12, Dayton"],
+  ["No, 400 Oak Road", "400 Oak Road, Suite 12, Dayton"],
+  ["No, 7 Oak Road, Salem", "7 Oak Road, Salem"],
+  ["No, in Salem|400 Market Street, Salem", "400 Market Street, Salem"],
+  ["No.|Actually yes, go ahead.", "400 Market Street, Suite 12, Dayton"],
+])("writes a whole address after %j", async (script, address) => {
+  const { phone, store } = await ringSupport();
+  await phone.says("Change the address on 24680.", "400 Market Street, Suite 12, Dayton", ...script.split("|"), "Yes.");
+  expect(store.peek("24680")?.address).toBe(address);
+  expect(phone.answers.join(" ")).not.toMatch(/to Salem/);
+});

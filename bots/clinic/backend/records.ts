@@ -5,6 +5,14 @@ import type { Sql } from "./database.js";
 import { HttpError } from "./http.js";
 import { matchName } from "./names.js";
 
+const HOURS = {
+  any: ["00:00", "24:00"],
+  morning: ["00:00", "12:00"],
+  "late morning": ["10:30", "12:00"],
+  afternoon: ["12:00", "24:00"],
+  "late afternoon": ["15:00", "24:00"],
+} as const;
+
 /** The clinic's rules. Each method runs to its end with no await, so two requests never share a slot. */
 export class Records {
   constructor(
@@ -86,8 +94,7 @@ export class Records {
       after,
       type === "urgent" ? date + time : addDays(date, 1),
       physician ?? null,
-      timeOfDay === "afternoon" ? "12:00" : "00:00",
-      timeOfDay === "morning" ? "12:00" : "24:00",
+      ...HOURS[timeOfDay ?? "any"],
     );
   }
 }

@@ -12,12 +12,12 @@ export function checkAvailability(clinic: ClinicClient): Tool {
     examples: [
       "Is Doctor Lee free on Tuesday?",
       "I need an appointment.",
-      "I'd like to book an appointment next week.",
       "Do you have anything tomorrow?",
-      "What times are available on Friday?",
+      "When is the next available appointment time?",
       "I'm sick and need to see a doctor urgently.",
-      "Can I come in for a follow up?",
-      "I'd like to schedule a checkup or a physical.",
+      "Can someone see me on Monday?",
+      "My back hurts, can it be looked at?",
+      "I'd like to book or schedule a checkup, a physical or a follow up.",
     ],
     // Nothing is required, so the caller's first sentence is enough to get an offer.
     parameters: z.object({
@@ -57,6 +57,7 @@ export function checkAvailability(clinic: ClinicClient): Tool {
         const question = slots.length === 1 ? "Would you like it?" : "Which would you like?";
         return reply(`${saySlots(slots)} ${question}`, { silent: offered(slots) });
       }
+      if (!next && query.timeOfDay) throw notFound("Nothing is open at that time of day. Would another doctor work?");
       if (!next) throw notFound("Nothing is open then, or later. Would an earlier day or another doctor work?");
       return reply(`Nothing is open then. The next is ${saySlot(next)}. Would you like it?`, {
         silent: offered([next]),

@@ -83,7 +83,10 @@ export class Filler {
     for (const span of findDays(turn, { today, past: false })) turn.take(span);
     if (asked?.kind !== "code" && asked?.kind !== "time") codes(of("code"));
     this.read(of("time"), (field) => this.times(field, (time) => timeValue(field, time)));
-    for (const clock of findClocks(turn)) if (!clock.value.bare) turn.take(clock);
+    // No time field wanted it, so "23.50" is a decimal, unless it is "at 2.30".
+    const decimal = (span: Span): boolean =>
+      /^\d+\.\d\d$/.test(turn.raw(span)) && (asked?.kind === "number" || turn.word(span.from - 1) !== "at");
+    for (const clock of findClocks(turn)) if (!clock.value.bare && !decimal(clock)) turn.take(clock);
     this.read(of("choice"), (field) => choiceMentions(turn, field, field === asked));
     for (const field of of("choice").filter((each) => !changes.has(each))) {
       const part = dayPartIn(turn, field);
@@ -170,6 +173,7 @@ export class Filler {
     const expected = field === asked || (underReview.includes(field) && !count("number"));
     const previous = field.kind === "time" ? (held(field) as string | undefined) : undefined;
     return timeMentions(this.turn, { expected, paired: count("time") > 1, previous, hints }).flatMap((mention) => {
+      if (asked?.kind === "number" && /^\d+\.\d\d$/.test(this.turn.raw(mention))) return [];
       const value = write(mention.value);
       return value === undefined ? [] : { ...mention, value };
     });

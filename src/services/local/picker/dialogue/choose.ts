@@ -3,12 +3,14 @@ import { type Tool, valueAt } from "../fields.js";
 import { type Changes, fill, Filler } from "../fill.js";
 import { isFactQuestion } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
+import { searchForTime } from "./day-part.js";
 import { lines } from "./lines.js";
 import type { Offer, Option } from "./offers.js";
 import { questionIn } from "./outcome.js";
 import { pick } from "./pick.js";
 import { advance, askChoice, miss } from "./plan.js";
 import { asides, nearness, otherRequest } from "./requests.js";
+import { again } from "./revise.js";
 import type { Dialogue, Step } from "./state.js";
 
 const suggestion = "(?:what|how) about|any(?:thing)?|(?:do|have) you (?:have|got)|is there|instead|try";
@@ -62,7 +64,11 @@ function changesSearch(offer: Offer, changes: Changes, except: readonly Tool[] =
 /** "Which is the cheapest?" asks about an option, and does not take it. Of `silent`, only a label may be spoken. */
 function tellOf(dialogue: Dialogue, offer: Offer, options: Option[]): Step {
   const label = options.length === 1 ? options[0]!.label : undefined;
-  Object.assign(offer, { stale: false, picked: undefined, shortlist: label ? options : undefined });
+  Object.assign(offer, {
+    stale: false,
+    picked: undefined,
+    shortlist: label || options.length > 1 ? options : undefined,
+  });
   const step = askChoice(dialogue, offer);
   return label ? { say: `That's ${label}. Would you like it?` } : step;
 }
@@ -93,9 +99,13 @@ export async function asPick(dialogue: Dialogue, text: string): Promise<Step | u
       if (isFactQuestion(turn) || !found.options.length) continue;
       if (await otherRequest(dialogue, text, offer.source, found.pointed ? nearness.clear : undefined)) continue;
     }
-    if (found.options.length && isFactQuestion(whole)) return tellOf(dialogue, offer, found.options);
+    const open = isFactQuestion(whole) || whole.has("(?<!\\d |quarter )(?:after|before) (?:\\d\\S*|noon)");
+    if (found.options.length && open) return tellOf(dialogue, offer, found.options);
     if (found.options.length) return choose(dialogue, offer, found.options, text, changes);
     if (offer.stale && !found.pointed) continue;
+    const wider = searchForTime(offer, text, dialogue.today);
+    const goal = last?.status === "awaiting_consent" ? last.goal : (dialogue.goal ?? offer.source);
+    if (wider) return again(dialogue, { tool: offer.source, args: offer.args, status: "not_run", goal }, wider);
     askChoice(dialogue, offer);
     return miss(dialogue, lines.notOffered);
   }

@@ -73,8 +73,17 @@ export function days(turn: Utterance, today: string): Clue[] {
   });
 }
 
+export const minuteOfDay = (clock: Clock): number => hourOf(clock, []) * 60 + clock.minute;
+
 export function times(turn: Utterance, offer: Offer, all: Described[]): Clue[] {
   const clocks = findClocks(turn).flatMap(({ from, to, value: said }): Clue[] => {
+    const side = turn.word(from - 1);
+    if (/^(after|before)$/.test(side) && all.some(({ clock }) => clock)) {
+      const fits = ({ clock }: Described): boolean =>
+        !!clock &&
+        (side === "after" ? minuteOfDay(clock) >= minuteOfDay(said) : minuteOfDay(clock) < minuteOfDay(said));
+      return [{ from: from - 1, to, sort: "time", narrow: (among) => among.filter(fits) }];
+    }
     const endsInOne = /\bone$/i.test(turn.raw({ from, to }));
     const next = turn.tokens[to - 1]!.pause ? "" : turn.word(to);
     const counts =
@@ -97,7 +106,8 @@ export function times(turn: Utterance, offer: Offer, all: Described[]): Clue[] {
       ? []
       : [{ from, to, sort: "time", narrow }];
   });
-  const parts = turn.find("morning|afternoon|evening").map((span): Clue => {
+  const searchable = offer.source.fields.some(({ choices }) => choices.some((choice) => /^late/i.test(String(choice))));
+  const parts = turn.find(`${searchable ? "(?<!late )" : ""}(?:morning|afternoon|evening)`).map((span): Clue => {
     const [first, last] = { m: [0, 11], a: [12, 17], e: [17, 23] }[turn.word(span.from)[0]!] as [number, number];
     const within = ({ clock }: Described): boolean =>
       !!clock && hourOf(clock, []) >= first && hourOf(clock, []) <= last;

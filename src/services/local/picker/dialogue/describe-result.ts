@@ -25,8 +25,12 @@ function facts(record: Record<string, unknown>, hidden: readonly string[], asCla
     const text = isIdName(key) || hidden.includes(key) || /^[_$]/.test(key) ? "" : phrase(value, hidden);
     if (asClause && Array.isArray(value) && !value.length) return `there are no ${spoken(key)}`;
     if (!text) return [];
+    if (asClause && typeof value === "number" && /^\w+[^su]s$/.test(spoken(key)))
+      return `the ${spoken(key)} are ${text}`;
     // "The opens is 5 PM" is no sentence.
-    const verbal = /^(is|has|can) |([^e]ed| at| on| by)$|^\w+[^su]s$/.test(spoken(key)) && !Array.isArray(value);
+    const verbal =
+      /^(is|has|can) |([^e]ed| at| on| by)$|^(paid|sent|spent|sold|left|due|found)$|^\w+[^su]s$/.test(spoken(key)) &&
+      !Array.isArray(value);
     if (asClause && (verbal || typeof value === "boolean")) return `${spoken(key)}: ${text}`;
     if (asClause) return `the ${spoken(key)} ${Array.isArray(value) && value.length > 1 ? "are" : "is"} ${text}`;
     return typeof value === "string" ? text : `${spoken(key)} ${text}`;

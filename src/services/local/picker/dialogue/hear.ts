@@ -1,5 +1,6 @@
 import { fill } from "../fill.js";
-import { isFactQuestion, type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
+import { isRefusal } from "../words/clauses.js";
+import { isFactQuestion, says, type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
 import { asAnswer } from "./answer.js";
 import { asPick } from "./choose.js";
@@ -7,8 +8,20 @@ import { abilities, choiceQuestion, lines, question } from "./lines.js";
 import { isOpenQuestion, questionIn, wantsYesOrNo } from "./outcome.js";
 import { advance, miss } from "./plan.js";
 import { recall } from "./recall.js";
-import { asides, farewell, hangUpTool, nearness, route, routeByValues, start } from "./requests.js";
+import {
+  asides,
+  askForDay,
+  farewell,
+  hangUpTool,
+  nearness,
+  requestBeside,
+  route,
+  routeAfterRefusal,
+  routeByValues,
+  start,
+} from "./requests.js";
 import { again, asRevision, retry } from "./revise.js";
+import { forgetPerson, wantsItAfterAll } from "./second-thoughts.js";
 import type { Dialogue, Step } from "./state.js";
 import { agree, canRetry, decline, offerInPlay } from "./yes-or-no.js";
 
@@ -64,7 +77,14 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const empty = !turn.leftover().length && !(side === "no" && turn.has("morning|afternoon|evening|pm|am$|anyone"));
   const stock = talk && empty ? await asSmallTalk(dialogue, talk, text) : undefined;
   if (stock) return stock;
-  if (asked) return asAnswer(dialogue, asked, text);
+  const refusing = side === "no" && isRefusal(turn);
+  if (asked) {
+    const instead = refusing ? await routeAfterRefusal(dialogue, text, nearness.request) : undefined;
+    const elsewhere =
+      instead && !dialogue.related(dialogue.goal).includes(instead) && !says(new Utterance(text), "unsure");
+    return elsewhere ? start(dialogue, instead, text) : asAnswer(dialogue, asked, text);
+  }
+  const otherPerson = forgetPerson(dialogue, turn);
   const recalled = dialogue.goal ? undefined : recall(dialogue, text);
   if (recalled) return recalled;
 
@@ -82,12 +102,20 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
     unsettled && !last.tool.issued.length && ![...dialogue.offers.values()].some(({ source }) => source === last.tool);
   const specific = apart ? ((await revised()) ?? (await picked())) : ((await picked()) ?? (await revised()));
   if (specific) return specific;
+  if (last?.status === "awaiting_consent" && (otherPerson || (await wantsItAfterAll(dialogue, text))))
+    return again(dialogue, last);
+
+  const unanchored = lastRead || dialogue.goal ? undefined : await askForDay(dialogue, text);
+  if (unanchored) return unanchored;
 
   // After a yes or a no, only a clear request is a request: "no, I don't want to book it" is not.
-  const refusing = side === "no" && turn.has("(?:dont|do not|not|wont) \\w+");
-  const tool = bare || refusing ? undefined : await route(dialogue, text, side ? nearness.clear : undefined);
+  const tool = bare
+    ? undefined
+    : refusing
+      ? await routeAfterRefusal(dialogue, text, last?.status === "awaiting_consent" ? nearness.clear : undefined)
+      : await route(dialogue, text, side ? nearness.clear : undefined);
   const repeatsProposal = side === "no" && last?.status === "awaiting_consent" && tool === last.tool;
-  if (tool && !repeatsProposal) return start(dialogue, tool, text);
+  if (tool && !repeatsProposal) return start(dialogue, tool, text, await requestBeside(dialogue, tool, text));
   const loose = bare ? undefined : lastRead && (await asRevision(dialogue, lastRead, text, true));
   if (loose) return loose;
   const detail = dialogue.goal && !bare ? asDetail(dialogue, text) : undefined;

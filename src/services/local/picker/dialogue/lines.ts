@@ -14,7 +14,7 @@ export const lines = {
   working: "I'm still working on that.",
   missed: "Sorry, I didn't get that.",
   offTopic: "Sorry, I can't help with that.",
-  notOffered: "Sorry, I don't have that one.",
+  notOffered: "Sorry, that isn't one I offered.",
   year: "And what year?",
   whichDay: "Which day exactly?",
   whatWithIt: "What would you like to do with that one?",

@@ -54,17 +54,19 @@ function optionsIn(node: unknown, name: string, listed: boolean): (Option & { li
   return [{ id, words: words.join(", "), label, price, listed }];
 }
 
+/** It finds who or what the call is about, and is no search of a diary. */
+export function identifies({ fields }: Tool): boolean {
+  const searches = fields.some((field) => /date|time|range/.test(field.kind) && !field.past && !isBirthDate(field));
+  return !searches && (!fields.length || fields.some(({ kind }) => /text|code/.test(kind)));
+}
+
 export function offersIn(silent: unknown, source: Tool, args: Arguments, tools: readonly Tool[]): Offer[] {
-  const searches = source.fields.some(
-    (field) => /date|time|range/.test(field.kind) && !field.past && !isBirthDate(field),
-  );
-  const identifies = !searches && (!source.fields.length || source.fields.some(({ kind }) => /text|code/.test(kind)));
   return [...new Set(tools.flatMap((tool) => tool.issued))].flatMap((name) => {
     // A result that echoes the id that it was given offers nothing.
     const options = optionsIn(silent, name, false).filter(
       ({ id }) => !source.issued.includes(name) || id !== args[name],
     );
-    const lasting = identifies && options.length === 1 && !options[0]!.listed;
+    const lasting = identifies(source) && options.length === 1 && !options[0]!.listed;
     return options.length ? { name, options, source, args, madeBy: source, lasting, stale: false } : [];
   });
 }

@@ -43,12 +43,24 @@ function spend(dialogue: Dialogue, { tool }: Settled): void {
   }
 }
 
+/** A search is over once its pick is written: the next request neither revises it nor inherits its filters. */
+function closeSearches(dialogue: Dialogue, tool: Tool): void {
+  for (const { name, source, lasting } of dialogue.offers.values()) {
+    if (lasting || !tool.issued.includes(name)) continue;
+    dialogue.forget(source.fields.filter(({ required, inOptional }) => !required || inOptional));
+    if (dialogue.lastRead?.tool === source) dialogue.lastRead = undefined;
+  }
+}
+
 function absorb(dialogue: Dialogue, settled: Settled): Offer[] {
   const { tool, args, outcome, repeats } = settled;
   const confirmed = repeats?.status === "awaiting_consent";
   if (outcome.status === "refused" || (confirmed && /^(ok|unknown|not_found)$/.test(outcome.status)))
     spend(dialogue, settled);
-  if (confirmed && outcome.status === "ok") dialogue.forgetOwn(tool);
+  if (confirmed && outcome.status === "ok") {
+    dialogue.forgetOwn(tool);
+    closeSearches(dialogue, tool);
+  }
   if (repeats && outcome.say) dialogue.outcomeSaid = outcome.say;
   if (outcome.status === "not_found") {
     dialogue.forget(tool.fields.filter((field) => /text|code/.test(field.kind) || isBirthDate(field)));
@@ -86,7 +98,8 @@ export function settle(
   const { tool, args, runLlm, outcome, repeats } = settled;
   const { status, say } = outcome;
   const served = dialogue.tools.filter((other) => other !== tool && dialogue.withSources(other).includes(tool));
-  const wanted = [dialogue.goal, repeats?.goal, served[0]].find((goal) => goal && goal !== tool);
+  const goals = [dialogue.goal, repeats?.goal];
+  const wanted = goals.find((goal) => goal && goal !== tool) ?? (goals.includes(tool) ? undefined : served[0]);
   const call: PastCall = { tool, args, status, goal: (runLlm && wanted) || tool };
   // A late result must not undo a request that was begun since.
   const aside = repeats?.status === "running" && dialogue.goal !== undefined && dialogue.goal !== call.goal;
@@ -107,6 +120,9 @@ export function settle(
     if (say && (choice || wantsYesOrNo(say))) return [call, undefined];
     return [call, choice ? askChoice(dialogue, choice) : advance(dialogue)];
   }
+  // "I found your record" leaves the caller with nothing to answer.
+  if (say && runLlm && !aside && offers.some(({ lasting }) => lasting) && !say.includes("?"))
+    return [call, { say: lines.prompt }];
   const issued = dialogue.tools.flatMap((each) => each.issued);
   return [call, say ? undefined : { say: describeResult(outcome.result, issued) }];
 }

@@ -50,13 +50,17 @@ function stepFor(dialogue: Dialogue, tool: Tool, waiting: readonly Tool[]): Step
     tool.fields.some((other) => other.path[0] === field.path[0] && valueOf(other) !== undefined);
   for (const field of tool.fields) {
     if (field.inOptional && !begun(field)) continue;
-    if (valueOf(field) === undefined && dialogue.ruledOut.has(field.key)) return ask(dialogue, field);
+    if (valueOf(field) === undefined && dialogue.ruledOut.has(field.key)) {
+      ask(dialogue, field);
+      // The caller may have named a value that there is not.
+      return { say: questionAgain(field) };
+    }
     const value = valueOf(field) ?? field.fallback;
     if (value !== undefined) setValue(args, field.path, value);
     else if (field.required) return ask(dialogue, field);
   }
   dialogue.asked = dialogue.choosing = undefined;
-  return { tool, args, runLlm: tool !== dialogue.goal };
+  return { tool, args, runLlm: tool !== dialogue.goal || dialogue.isLookup(tool) };
 }
 
 /** The next step towards the goal: a question, a call that fetches an id, or the call itself. */

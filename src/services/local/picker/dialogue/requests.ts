@@ -1,10 +1,11 @@
 import { type Field, isCue, type Tool } from "../fields.js";
 import { type Changes, fill } from "../fill.js";
-import { isCommon } from "../words/common-words.js";
-import { isFactQuestion } from "../words/small-talk.js";
+import { afterRefusal, clausesOf } from "../words/clauses.js";
+import { isCommon, wordsOf } from "../words/common-words.js";
+import { isFactQuestion, takeSmallTalk } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
 import { lines } from "./lines.js";
-import { advance, canRun } from "./plan.js";
+import { advance, ask, canRun } from "./plan.js";
 import type { Dialogue, Step } from "./state.js";
 
 /** How near a turn must be to a tool, as a cosine. */
@@ -55,6 +56,30 @@ export async function otherRequest(
   return tool && !dialogue.related(within).includes(tool) ? tool : undefined;
 }
 
+/** The request in "I don't need a person, where is my order?". The words of the refusal must not be routed. */
+export async function routeAfterRefusal(dialogue: Dialogue, text: string, atLeast?: number): Promise<Tool | undefined> {
+  const rest = afterRefusal(text);
+  const turn = new Utterance(rest);
+  takeSmallTalk(turn);
+  if (!turn.leftover().length) return undefined;
+  return (await route(dialogue, rest, atLeast)) ?? (atLeast ? undefined : routeByValues(dialogue, rest));
+}
+
+/** What a caller wants who also says who they are: "This is Ann Fox. I need a table." */
+export async function requestBeside(dialogue: Dialogue, lookup: Tool, text: string): Promise<Tool | undefined> {
+  if (!dialogue.isLookup(lookup)) return undefined;
+  for (const clause of clausesOf(text).slice(-4)) {
+    const turn = new Utterance(clause);
+    const tool = turn.tokens.length > 2 ? await route(dialogue, clause, nearness.clear) : undefined;
+    if (tool && tool !== lookup && dialogue.related(lookup).includes(tool)) return tool;
+  }
+  const errand = dialogue.related(lookup);
+  const given = [...fill(new Utterance(text), dialogue.about(errand)).keys()].map(({ key }) => key);
+  const others = given.filter((key) => !lookup.fields.some((field) => field.key === key));
+  const count = ({ fields }: Tool): number => fields.filter(({ key }) => others.includes(key)).length;
+  return errand.filter(count).sort((a, b) => count(b) - count(a))[0];
+}
+
 /** The words with a topic that are neither a value, a number nor the name of a field. */
 export function asides(turn: Utterance, tools: readonly Tool[]): string[] {
   const named = (word: string): boolean => tools.some(({ fields }) => fields.some((field) => isCue(field, word)));
@@ -76,6 +101,19 @@ export async function routeByValues(dialogue: Dialogue, text: string): Promise<T
   return best?.tool;
 }
 
+/** "The day after?", with no day yet to count from. */
+export async function askForDay(dialogue: Dialogue, text: string): Promise<Step | undefined> {
+  const turn = new Utterance(text);
+  if (!turn.has("(?:day|week) (?:after|before)(?: that)?$") || turn.leftover().length > 1) return undefined;
+  const isDay = ({ kind, past }: Field): boolean => /date|range/.test(kind) && !past;
+  const tool = (await dialogue.rank(text)).find(
+    (each) => each.tool.fields.some(isDay) && canRun(dialogue, each.tool),
+  )?.tool;
+  if (!tool) return undefined;
+  dialogue.begin(tool);
+  return ask(dialogue, tool.fields.find(isDay)!);
+}
+
 /** The field that the caller wants changed, without saying to what: "a different day", "the name is wrong". */
 export function fieldToChange(turn: Utterance, fields: readonly Field[], anyMention = false): Field | undefined {
   const named = turn.find(
@@ -84,17 +122,22 @@ export function fieldToChange(turn: Utterance, fields: readonly Field[], anyMent
   const words = anyMention ? turn.leftover() : named.map(({ groups }) => groups[0] ?? groups[1]!);
   const isDay = (field: Field, word: string): boolean =>
     /^(day|date|week)s?$/.test(word) && /date|range/.test(field.kind);
+  // "Another room" is no word on `room_type`.
+  const qualifies = ({ kind, name }: Field, word: string): boolean =>
+    kind === "choice" && wordsOf(name).slice(0, -1).includes(word) && !turn.has(wordsOf(name).at(-1)!);
   const matching = words.flatMap((word) => [
     ...fields.filter((field) => isDay(field, word) && !field.past),
-    ...fields.filter((field) => field.kind !== "id" && !isCommon(word) && isCue(field, word)),
+    ...fields.filter(
+      (field) => field.kind !== "id" && !isCommon(word) && isCue(field, word) && !qualifies(field, word),
+    ),
   ]);
   return matching[0];
 }
 
 /** Starts on a tool with all that the turn holds. One that serves the request in hand leaves that request standing. */
-export function start(dialogue: Dialogue, tool: Tool, text: string): Step {
+export function start(dialogue: Dialogue, tool: Tool, text: string, then?: Tool): Step {
   const { goal } = dialogue;
-  dialogue.begin(dialogue.withSources(goal).includes(tool) ? goal : tool, tool);
+  dialogue.begin(then ?? (dialogue.withSources(goal).includes(tool) ? goal : tool), tool);
   dialogue.last = undefined;
   const turn = new Utterance(text);
   const other = fieldToChange(turn, tool.fields);

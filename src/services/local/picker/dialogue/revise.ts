@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { type Field, valueAt } from "../fields.js";
 import { type Changes, fill } from "../fill.js";
+import { isFragment } from "../values/amend.js";
 import { isPersonName } from "../values/names.js";
 import { textAnswer } from "../values/text.js";
 import { isCommon, wordsOf } from "../words/common-words.js";
@@ -29,12 +30,13 @@ function correctedText(turn: Utterance, call: PastCall, alone: boolean): Changes
       turn.has("i said|should (?:be|say)");
     const apart =
       distance(previous.toLowerCase(), found.value.toLowerCase()) / Math.max(previous.length, found.value.length);
-    return alike || (plain && alone) || (isPersonName(field) && apart <= 0.5) ? { field, found, apart } : [];
+    return alike || (plain && alone) || (isPersonName(field) && apart <= 0.5) ? { field, found, apart, previous } : [];
   });
   const [best] = candidates.sort((a, b) => a.apart - b.apart);
   if (!best || (candidates.length > 1 && best.apart > 0.6)) return new Map();
   turn.take(best.found);
-  return new Map([[best.field, best.found.value]]);
+  const { field, previous, found } = best;
+  return new Map([[field, isFragment(field, previous, found.value) ? undefined : found.value]]);
 }
 
 export function changesTo(dialogue: Dialogue, call: PastCall, turn: Utterance): Changes {
@@ -97,7 +99,9 @@ export async function asRevision(
     const fields = chain.flatMap((tool) => tool.fields);
     const named = own().length ? undefined : fieldToChange(turn, fields, call.dropped && !wordy);
     const other =
-      wordy || named ? await route(dialogue, text, own().length || named ? undefined : nearness.clear) : undefined;
+      wordy || (named && call.status !== "awaiting_consent")
+        ? await route(dialogue, text, own().length || named ? undefined : nearness.clear)
+        : undefined;
     if (other && !chain.includes(other) && !(unsettled && other === call.goal)) return undefined;
     if (named) return askToChange(dialogue, call, named);
     const offer = call.tool.issued

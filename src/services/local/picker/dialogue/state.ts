@@ -3,7 +3,7 @@ import type { ToolOutcome } from "../../../../pipeline/conversation.js";
 import { accepts, type Arguments, type Field, type Tool, valueAt } from "../fields.js";
 import type { Changes, FillOptions } from "../fill.js";
 import type { Ranked } from "../router.js";
-import type { Offer } from "./offers.js";
+import { identifies, type Offer } from "./offers.js";
 
 /** What the picker does next. Undefined is nothing, which is right only after the runtime has spoken. */
 export type Step = { say: string } | { tool: Tool; args: Arguments; runLlm: boolean };
@@ -72,6 +72,12 @@ export class Dialogue {
   related(tool: Tool | undefined): Tool[] {
     const errands = this.tools.map((each) => this.withSources(each)).filter((chain) => tool && chain.includes(tool));
     return [...new Set([...this.withSources(tool), ...errands.flat()])];
+  }
+
+  /** Whether a tool only tells others who or what the call is about. */
+  isLookup(tool: Tool): boolean {
+    const serves = this.tools.some(({ fields }) => fields.some(({ schema }) => schema.from === tool.name));
+    return serves && tool.fields.length > 0 && identifies(tool);
   }
 
   /** How to read a turn that is about these tools. */

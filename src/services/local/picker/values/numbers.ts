@@ -9,10 +9,17 @@ const companion = "(?:my|a) (?:wife|husband|partner|friend|son|daughter|mother|f
 const couple = `(?:(?:me|myself) and ${companion}|${companion} and (?:i|me|myself))(?! and| plus)|(?:the )?both of us`;
 const otherUnits = /^((second|minute|hour|day|week|month|year|time|moment|night)s?|am|pm|oclock|sec|more)$/;
 
+const hasCurrencySign = (turn: Utterance, at: number): boolean =>
+  /[$€£] ?$/.test(turn.source.slice(0, turn.tokens[at]!.start));
+
+export function isMoney(turn: Utterance, { from, to }: Span): boolean {
+  return hasCurrencySign(turn, from) || /^(dollars?|bucks|euros?|pounds?|cents?)$/.test(turn.word(to));
+}
+
 /** Whether the words beside a number say that it counts this field. */
 export function namesNumber(turn: Utterance, field: Field, { from, to }: Span): boolean {
   const unit = turn.text(to, to + 2) === "of us" ? "people" : turn.word(to);
-  const currency = /[$€£]/.test(turn.source[turn.tokens[from]!.start - 1] ?? "");
+  const currency = hasCurrencySign(turn, from);
   const sort = [people, money].find((units) => units.test(currency ? "dollars" : unit));
   return (isCue(field, unit) && !isCommon(unit)) || field.cues.some((cue) => sort?.test(cue));
 }
@@ -40,7 +47,7 @@ export function numberMentions(turn: Utterance, field: Field, asked: boolean): M
     ),
     ...(asked ? each("(?:just|only) the 1$", () => 1) : []),
     ...each("(\\d(?: (?:\\d|oh)){2,})", ([words]) => digits(words)),
-    ...each("(\\d+) (?:dollars?|euros?) (?:and )?(\\d\\d?) cents?", ([whole, cents]) =>
+    ...each("(\\d+) (?:dollars?|euros?|pounds?) (?:and )?(\\d\\d?)(?: cents?| pence|(?<=\\d\\d)$)", ([whole, cents]) =>
       Number(`${whole}.${cents!.padStart(2, "0")}`),
     ),
     ...each("(\\d+) point (\\d+(?: \\d)*)", ([whole, part]) => Number(`${whole}.${part!.replaceAll(" ", "")}`)),

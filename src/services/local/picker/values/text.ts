@@ -2,6 +2,7 @@ import { accepts, type Field } from "../fields.js";
 import { isCommon, wordsOf } from "../words/common-words.js";
 import { isFactQuestion, says } from "../words/small-talk.js";
 import { type Mention, type Span, type Utterance, withoutOverlaps } from "../words/utterance.js";
+import { amend } from "./amend.js";
 import { capitalised, isPersonName, nameIn, namePart } from "./names.js";
 import { respell, splitSpelling } from "./spelling.js";
 
@@ -15,16 +16,6 @@ const nameCarrier = "im|i am|call me|under";
 const placeCarrier =
   "(?:(?:im|i am|were|we are|(?:id like|i want|i need) to) )?(?:(?:go|going|heading|leave|leaving) )?(?:to|in|at|from)";
 const trailer = /^(please|thanks|thank|instead|speaking|here)$/;
-
-/** "No, Elm Street" and "no, 14" each change a part of "12 Oak Street, Leeds". */
-function amend(previous: string, text: string): string {
-  if (/^\d+$/.test(text) && /\d/.test(previous)) return previous.replace(/\d+/, text);
-  const [old, words] = [previous.split(" "), text.split(" ")];
-  const bare = (word = ""): string => wordsOf(word).join("");
-  const end = old.findIndex((word) => bare(word) === bare(words.at(-1))) + 1;
-  if (words.length < 2 || end < words.length) return text;
-  return [...old.slice(0, end - words.length), ...words.slice(0, -1), ...old.slice(end - 1)].join(" ");
-}
 
 /** "Two ninety Hill Avenue" is written "290 Hill Avenue". */
 function withHouseNumber(turn: Utterance, { from, to }: Span): string {
@@ -129,19 +120,21 @@ export function textMentions(turn: Utterance, field: Field): Mention<string>[] {
   if (noun === "address")
     leadIns.push("(?:to|at)(?= (?:\\w+ ){2,6}(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard)\\b)(?= \\d)");
   const name = isPersonName(field);
-  if (name && noun === "name") leadIns.push("this is|im|i am|its|under(?: the name(?: of)?)?");
+  if (name && noun === "name")
+    leadIns.push("(?:this is|its|it is) for|this is|im|i am|its|under(?: the name(?: of)?)?");
+  if (name && noun !== "name") leadIns.push(`${noun}(?! is| was)`);
   const found = leadIns.flatMap((leadIn, kind) =>
     turn.find(leadIn).flatMap((lead) => {
       const from = kind === 1 ? turn.find("to").find((span) => span.from >= lead.to)!.to : lead.to;
       const to = endOf(turn, field, from, true);
       const first = turn.word(from);
       if (/^(wrong|not|different|incorrect|the same|changed|a)$/.test(first)) return [];
-      if (name && kind === 2 && turn.word(lead.from) !== "under") {
+      if (name && noun === "name" && kind === 2 && turn.word(lead.from) !== "under") {
         // "I'm running late" has the form of "I'm Ann Fox".
         const words = turn.raw({ from, to }).split(" ");
         const proper = /\p{Ll}/u.test(turn.source) && words.every((word) => /^\p{Lu}/u.test(word));
         const introduced = /^(and )?(i was |my )?(born|date of birth|birthday)/.test(turn.text(to));
-        const plain = turn.word(lead.from) === "this" && !/(ing|ed|ly)$/.test(first);
+        const plain = turn.text(lead.from, lead.to) === "this is" && !/(ing|ed|ly)$/.test(first);
         if (words.length < 2 || words.length > 4 || /day\b/.test(turn.text(from, to))) return [];
         if (!proper && !introduced && !plain) return [];
       }

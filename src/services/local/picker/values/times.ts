@@ -1,5 +1,6 @@
 import { accepts, type Field } from "../fields.js";
 import { type Mention, type Utterance, withoutOverlaps } from "../words/utterance.js";
+import { isMoney } from "./numbers.js";
 
 export interface Clock {
   /** 0 to 23 if `exact`; else as said, in either half of the day. */
@@ -27,7 +28,7 @@ export function findClocks(turn: Utterance): Mention<Clock>[] {
     turn.find(pattern).map(({ from, to, groups }) => {
       const value = read(groups);
       const placed = /^(at|around|by)$/.test(turn.word(from - 1));
-      return { from, to, value: { ...value, bare: value.bare && !placed } };
+      return { from, to, value: { ...value, bare: (value.bare && !placed) || isMoney(turn, { from, to }) } };
     });
   const minuteOf = (words = "0"): number => Number(words.replace(/oh?| /g, ""));
   return withoutOverlaps([
