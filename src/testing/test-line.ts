@@ -50,8 +50,9 @@ export class TestLine implements Connection {
   ) {
     this.transport = transport;
     if (transport === "twilio") this.mark = (onPlayed) => this.#mark(onPlayed, markDelayMs);
-    if (!transfer) return;
+    if (!transfer && transport === "browser") return;
     this.transfer = async (to) => {
+      if (!transfer) throw new Error("The test call has no carrier. Give testCall a `transfer` option");
       await transfer(to);
     };
   }

@@ -44,3 +44,10 @@ test.each<any>([undefined, NaN, "5"])("the clock refuses %p as a time, and stays
   expect(() => clock.stall(ms)).toThrow("clock.stall() takes");
   expect([clock.now(), clock.pendingTimers]).toEqual([0, 1]);
 });
+
+test("a transfer with no `transfer` option names it", async () => {
+  const call = await testCall(bot, { llm: [] });
+  call.call.transfer("+15550100");
+  await call.clock.advance(1000);
+  expect(call.errors).toEqual([expect.stringContaining("Give testCall a `transfer` option")]);
+});
