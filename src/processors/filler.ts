@@ -46,6 +46,8 @@ export class FillerProcessor extends FrameProcessor {
   readonly #besideKeys = new Set<string>();
   #timer: Timer | undefined;
   #quietSince = 0;
+  /** Stands in for a filler's sound until the output reports what was played. */
+  #askedAt = -Infinity;
   #owed = false;
   #paidAt = -Infinity;
   #botSounding = false;
@@ -108,6 +110,7 @@ export class FillerProcessor extends FrameProcessor {
     else if (frame instanceof VADUserStartedSpeakingFrame) this.#callerSounding = true;
     else if (frame instanceof BotStoppedSpeakingFrame) {
       this.#botSounding = false;
+      this.#askedAt = -Infinity;
       this.#soundAt(frame.lastSoundAt);
     } else if (frame instanceof VADUserStoppedSpeakingFrame) {
       this.#callerSounding = false;
@@ -152,14 +155,16 @@ export class FillerProcessor extends FrameProcessor {
     const { firstFillerSecs, laterFillerSecs } = this.#pacing;
     const boundMs = (this.#lines.filled ? laterFillerSecs : firstFillerSecs) * 1000 - EARLY_MS;
     const quietMs = this.#checkedIn ? 0 : this.#lines.holding ? Math.min(HOLD_GAP_MS, boundMs) : boundMs;
-    this.#timer = this.after(this.#quietSince + quietMs - this.clock.now(), () => this.#fill());
+    this.#timer = this.after(Math.max(this.#quietSince, this.#askedAt) + quietMs - this.clock.now(), () =>
+      this.#fill(),
+    );
   }
 
   #fill(): void {
     const lines = this.#lines.next(this.#checkedIn);
     this.#checkedIn = false;
     // If the output drops it, the timer must not fire again at once.
-    this.#soundAt(this.clock.now() + EARLY_MS);
+    this.#askedAt = this.clock.now() + EARLY_MS;
     this.pushFrame(new FillerFrame(lines));
     this.#arm();
   }

@@ -58,7 +58,7 @@ test("a result waits while the caller speaks, and for the answer to that turn", 
   expect(speech(call)).toEqual([background.say, "We open at nine.", SLOT]);
 });
 
-test("a result that is cut off is told again", async () => {
+test("a result that the caller talks over is still heard, once", async () => {
   const call = await dial({ tools: [slowRead(3000, { background }).tool] }, [use("look"), "We open at nine."]);
   await call.types("find me a slot");
   await untilHeard(call, SLOT);

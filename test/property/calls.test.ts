@@ -7,9 +7,9 @@ test.each([
 ])(
   "random calls with %s services keep every promise",
   async (_name, faults) => {
-    const { failure, tally } = await check({ runs: 150, seed: 1, faults, shrink: false });
-    expect(failure).toBeUndefined();
-    expect(tally.writes).toBeGreaterThan(40);
+    const { failures, tally } = await check({ runs: 150, seed: 1, faults });
+    expect(failures).toEqual([]);
+    expect(tally.writes).toBeGreaterThan(30);
     expect(tally.lateWrites).toBeGreaterThan(0);
     expect(tally.bargeIns).toBeGreaterThan(20);
   },

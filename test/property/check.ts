@@ -16,9 +16,11 @@ export function timeline({ said, sounds, writes, requests }) {
     .join("\n");
 }
 
-/** Plays random calls until a rule is broken. The tally shows that the calls reach what the rules are about. */
-export async function check({ runs, seed, faults, shrink = true, only = "" }) {
+/** Plays random calls, until `maxFailures` have broken a rule. The tally shows that they reach what the rules are about. */
+export async function check({ runs, seed, faults, only = "", maxFailures = 1 }) {
   const tally = { calls: 0, writes: 0, lateWrites: 0, bargeIns: 0, modelRequests: 0 };
+  const rules = Object.entries({ ...writeRules, ...talkRules }).filter(([rule]) => rule.startsWith(only));
+  const failures: string[] = [];
   const property = fc.asyncProperty(plans(faults), async (plan) => {
     const seen = await play(plan);
     tally.calls++;
@@ -28,11 +30,11 @@ export async function check({ runs, seed, faults, shrink = true, only = "" }) {
     ).length;
     tally.bargeIns += seen.clearsMs.length;
     tally.modelRequests += seen.requests.length;
-    for (const [rule, findBreach] of Object.entries({ ...writeRules, ...talkRules })) {
-      const breach = rule.startsWith(only) && findBreach(seen);
-      if (breach) throw new Error(`${rule}\n${JSON.stringify(breach)}\n${JSON.stringify(plan)}\n${timeline(seen)}`);
-    }
+    const [rule, findBreach] = rules.find(([, find]) => find(seen)) ?? [];
+    if (rule) failures.push([rule, JSON.stringify(findBreach(seen)), JSON.stringify(plan), timeline(seen)].join("\n"));
+    return failures.length < maxFailures;
   });
-  const { errorInstance } = await fc.check(property, { numRuns: runs, seed, endOnFailure: !shrink, unbiased: true });
-  return { tally, failure: (errorInstance as Error | null)?.message };
+  const { errorInstance } = await fc.check(property, { numRuns: runs, seed, endOnFailure: true, unbiased: true });
+  if (errorInstance && failures.length < maxFailures) throw errorInstance;
+  return { tally, failures };
 }

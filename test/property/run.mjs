@@ -44,7 +44,8 @@ process.on("exit", () => rmSync(folder, { recursive: true }));
 if (values["break-guards"]) {
   for (const guard of GUARDS) {
     const check = await load(guard);
-    const { tally, failure } = await check({ runs, seed, faults: guard.faults, only: guard.rule, shrink: false });
+    const { tally, failures } = await check({ runs, seed, faults: guard.faults, only: guard.rule });
+    const [failure] = failures;
     const verdict = failure ? `call ${tally.calls} fails: ${failure.split("\n")[0]}` : "NOT CAUGHT";
     console.log(`Without "${guard.name}", ${verdict}`);
     if (!failure) process.exitCode = 1;
@@ -52,8 +53,9 @@ if (values["break-guards"]) {
 } else {
   const check = await load();
   for (const faults of [false, true]) {
-    const { tally, failure } = await check({ runs: Math.ceil(runs / 2), seed, faults });
-    console.log(faults ? "With failing services:" : "With working services:", failure ?? JSON.stringify(tally));
-    if (failure) process.exitCode = 1;
+    const { tally, failures } = await check({ runs: Math.ceil(runs / 2), seed, faults, maxFailures: 10 });
+    console.log(faults ? "With failing services:" : "With working services:", JSON.stringify(tally));
+    for (const failure of failures) console.log(`FAILED: ${failure}`);
+    if (failures.length > 0) process.exitCode = 1;
   }
 }

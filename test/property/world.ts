@@ -73,7 +73,18 @@ export function makeWorld(plan) {
       const ms = kind === "very late" ? 20_000 + planned : planned;
       const commits = ["ok", "very late", "plain", "throws after", "answer lost"].includes(kind);
       const atMs = clock.now();
-      seen.writes.push({ item, slot_id, kind, key: idempotencyKey, atMs, commitMs: commits ? atMs + ms : Infinity });
+      const journalled = (await stored.list(["running"])).some(
+        ({ request }) => request?.idempotencyKey === idempotencyKey,
+      );
+      seen.writes.push({
+        journalled,
+        item,
+        slot_id,
+        kind,
+        key: idempotencyKey,
+        atMs,
+        commitMs: commits ? atMs + ms : Infinity,
+      });
       await behave({ kind: kind.startsWith("throws") ? "error" : kind.endsWith("lost") ? "hang" : "ok", ms });
       if (kind === "refused") throw refused(LINES.refused);
       return kind === "plain" ? { booked: item } : reply(LINES.done(item));

@@ -62,8 +62,7 @@ export const writeRules = {
   "no write while another is in doubt": ({ writes }) =>
     writes.find(({ atMs }, at) => writes.slice(0, at).some(({ commitMs }) => commitMs > atMs && commitMs < Infinity)),
 
-  "no write that is not journalled": ({ writes, entries }) =>
-    new Set(writes.map(({ key }) => key)).size > entries.length,
+  "no write that is not journalled first": ({ writes }) => writes.find(({ journalled }) => !journalled),
 
   'no false "done"': ({ writes, sounds }) =>
     sounds.find(

@@ -20,6 +20,7 @@ import {
   speech,
   timesHeard,
   until,
+  untilHeard,
   use,
 } from "./helpers.js";
 
@@ -97,15 +98,19 @@ test("the model repeats a held call with no caller speech: nothing runs", async 
 
 test("Twilio returns every mark after a clear: the read-back counts as unheard", async () => {
   const backend = diary();
-  const call = await dial({ tools: [backend.tool] }, () => book("Tuesday"), { markDelayMs: Infinity });
+  const stt = (standIn) => ({
+    ...standIn,
+    transcribe: (audio, options) => clock.sleep(2000).then(() => standIn.transcribe(audio, options)),
+  });
+  const call = await dial({ tools: [backend.tool] }, () => book("Tuesday"), { markDelayMs: Infinity, stt });
   await call.types("book me in");
   await call.listen();
-  // The read-back's mark is still out when other speech is cut off, and the clear returns it.
-  call.call.say(LIST);
-  await clock.advance(1000);
-  await call.types("yes");
-  expect(call.clearsMs.at(-1)).toBe(clock.now());
-  expect(await call.listen()).toContain(readBack("Tuesday"));
+  // The read-back's mark is still out when a noise cuts a filler off. Other speech would spoil it by itself.
+  await call.says("", { ms: 200 });
+  await untilHeard(call, phrases.neutral[0]);
+  await call.says("", { ms: 900 });
+  expect(call.clearsMs).toHaveLength(1);
+  await call.listen();
   expect(await ask(call, "yes")).toBe(readBack("Tuesday"));
   expect(backend.runs).toEqual([]);
 });

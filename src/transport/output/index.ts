@@ -212,7 +212,8 @@ export class OutputProcessor extends FrameProcessor {
       // Nothing follows protected speech until it has been played, so that no clear can take its last words.
       if (utterance.delivered && !utterance.unstoppable) continue;
       const part = utterance.current;
-      const held = utterance.begun ? this.#paused && !utterance.unstoppable : this.#callerHasFloor;
+      const underWay = utterance.begun && !part?.awaitsRestart;
+      const held = underWay ? this.#paused && !utterance.unstoppable : this.#callerHasFloor;
       return part && !held && (part.unsent > 0 || part.closed) ? utterance : undefined;
     }
     return undefined;

@@ -35,6 +35,11 @@ export class Part {
     return this.#length - this.#sent;
   }
 
+  /** It was rewound, and has not started again. */
+  get awaitsRestart(): boolean {
+    return this.rewound && this.#sent === 0;
+  }
+
   append(samples: Int16Array): void {
     const length = this.#length + samples.length;
     // The first audio is often all of it, and may be shared with other calls, so it is neither copied nor written to.

@@ -12,6 +12,8 @@ export class Playback {
   endsAt = -Infinity;
   #last: Part | undefined;
   #cutAt = -Infinity;
+  /** When audio last began after a gap. If it is cleared at once, the gap was never broken. */
+  #resumed = { at: -Infinity, lastSoundAt: -Infinity };
   /** A mark counts only if no clear came after it was sent, because a clear makes the line return them all. */
   #clears = 0;
 
@@ -30,6 +32,7 @@ export class Playback {
   }
 
   send(part: Part): void {
+    if (this.endsAt <= this.clock.now()) this.#resumed = { at: this.clock.now(), lastSoundAt: this.lastSoundAt };
     const samples = part.take((this.sampleRate * CHUNK_MS) / 1000);
     part.endsAt = this.endsAt = Math.max(this.endsAt, this.clock.now()) + (samples.length * 1000) / this.sampleRate;
     this.#last = part;
@@ -45,7 +48,8 @@ export class Playback {
 
   clear(): void {
     this.#clears++;
-    this.#cutAt = Math.min(this.lastSoundAt, this.clock.now());
+    const now = this.clock.now();
+    this.#cutAt = now - this.#resumed.at < CHUNK_MS ? this.#resumed.lastSoundAt : Math.min(this.lastSoundAt, now);
     this.#last = undefined;
     this.endsAt = Math.min(this.endsAt, this.clock.now());
     this.line.clear();
