@@ -46,6 +46,7 @@ test.each([
   ["Anything Tuesday afternoon?|late afternoon", /three thirty PM.*four PM/],
   [`${readBack}|no|I'll think about it`, /^(?!.*Shall I book)/],
   ["I need an appointment.", /Which would you like/],
+  ["I want to book an appointment", /Which would you like/],
   ["What times are available on Friday?", /Friday.*Which would you like/],
   ["Can I come in for a follow up?", /Which would you like/],
   ["Can I reschedule?", /front desk/],

@@ -12,12 +12,12 @@ export function checkAvailability(clinic: ClinicClient): Tool {
     examples: [
       "Is Doctor Lee free on Tuesday?",
       "I need an appointment.",
+      "I'd like to book an appointment next week.",
       "Do you have anything tomorrow?",
       "When is the next available appointment time?",
-      "I'm sick and need to see a doctor urgently.",
+      "I'm sick or in pain and need a doctor to look at it urgently.",
       "Can someone see me on Monday?",
-      "My back hurts, can it be looked at?",
-      "I'd like to book or schedule a checkup, a physical or a follow up.",
+      "I'd like to schedule a checkup, a physical or a follow up.",
     ],
     // Nothing is required, so the caller's first sentence is enough to get an offer.
     parameters: z.object({

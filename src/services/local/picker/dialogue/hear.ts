@@ -21,7 +21,7 @@ import {
   start,
 } from "./requests.js";
 import { again, asRevision, retry } from "./revise.js";
-import { forgetPerson, wantsItAfterAll } from "./second-thoughts.js";
+import { forgetPerson, searchesAfresh, wantsItAfterAll } from "./second-thoughts.js";
 import type { Dialogue, Step } from "./state.js";
 import { agree, canRetry, decline, offerInPlay } from "./yes-or-no.js";
 
@@ -88,13 +88,18 @@ export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
   const recalled = dialogue.goal ? undefined : recall(dialogue, text);
   if (recalled) return recalled;
 
+  const search = await searchesAfresh(dialogue, text);
+  if (search) return start(dialogue, search, text);
+
   const unsettled = last && /^(awaiting_consent|not_found|refused|timeout|failed|cancelled)$/.test(last.status);
   const revisable = unsettled ? last : lastRead;
   const keyed =
     /^DTMF: [12]$/.test(text.trim()) && (wantsYesOrNo(dialogue.said) || last?.status === "awaiting_consent");
   const bare = (empty && (side || talk)) || keyed;
   const picked = async (): Promise<Step | undefined> =>
-    keyed && last?.status !== "ok" ? undefined : asPick(dialogue, text);
+    keyed && (last?.status !== "ok" || offerInPlay(dialogue)?.options.length === 1)
+      ? undefined
+      : asPick(dialogue, text);
   const revised = async (): Promise<Step | undefined> =>
     revisable && !bare ? asRevision(dialogue, revisable, text) : undefined;
   // Where the call in question has nothing to do with an offer, "no, nineteen eighty" corrects it and is no time of day.

@@ -1,4 +1,6 @@
+import type { Tool } from "../fields.js";
 import { isPersonName } from "../values/names.js";
+import { findClocks } from "../values/times.js";
 import { isRefusal } from "../words/clauses.js";
 import { isFactQuestion, stance } from "../words/small-talk.js";
 import { Utterance } from "../words/utterance.js";
@@ -34,4 +36,14 @@ export async function wantsItAfterAll(dialogue: Dialogue, text: string): Promise
     (goAhead || turn.has("it|that")) &&
     (await route(dialogue, text, goAhead ? undefined : nearness.clear)) === last.tool
   );
+}
+
+/** After a no, "Is Lee free?" asks for the search. Read as a pick or a correction, it would bring the refused call back. */
+export async function searchesAfresh(dialogue: Dialogue, text: string): Promise<Tool | undefined> {
+  const { last } = dialogue;
+  const turn = new Utterance(text);
+  if (!last?.dropped || !turn.has("^(?:is|are|do|does|has|have|when|whens)") || findClocks(turn).length)
+    return undefined;
+  const tool = await route(dialogue, text);
+  return tool && tool !== last.tool && dialogue.withSources(last.tool).includes(tool) ? tool : undefined;
 }
