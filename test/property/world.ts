@@ -22,7 +22,7 @@ export function makeWorld(plan) {
   const next = (name) => left[name].shift() ?? { kind: "ok", ms: 0 };
   let count = 0;
   /** A word that occurs once in a call, so that a sentence which holds it can be followed to the ear. */
-  const nonce = () => `qu${[...(count++).toString(5)].map((digit) => "aeiou"[digit]).join("l")}`;
+  const nonce = () => `qu${Array.from((count++).toString(5), (digit) => "aeiou"[digit]).join("l")}`;
   const seen = {
     writes: [],
     requests: [],
