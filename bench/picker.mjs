@@ -1,6 +1,6 @@
 // How fast the tool picker decides a typed turn, beside the bare encoder, and how well it routes.
 // Build first. Usage: node bench/picker.mjs [requests.jsonl]
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { z } from "zod";
 import { sentenceEncoder } from "../dist/services/local/encoder.js";
@@ -113,6 +113,6 @@ report("Six-turn calls", short);
 await playCall(toolPicker(), 50, long);
 report("One long call", long);
 
-const file = process.argv[2] ?? new URL("../../shared/data/requests.jsonl", import.meta.url);
-if (existsSync(file)) await routing(file);
-else console.log("Routing was skipped: there is no requests.jsonl.");
+const file = process.argv[2];
+if (file) await routing(file);
+else console.log("Routing was skipped: give the path of a file of requests.");

@@ -50,7 +50,7 @@ export function browserEntrance(
         throw new HttpError(401, "The token is missing, wrong or expired. Get one from POST /start.");
       const params = JSON.parse(Buffer.from(data, "base64url").toString()) as Record<string, unknown>;
       const identity = { id: randomUUID(), from: undefined, to: undefined, params };
-      const skipTts = searchParams.has("skip_tts") ? searchParams.get("skip_tts") === "true" : undefined;
+      const skipTts = searchParams.get("skip_tts") === "true";
       return (socket) => new RtviConnection(socket, { identity, clock, skipTts, onReady });
     },
   };

@@ -154,7 +154,7 @@ describe("a client that sends JSON text", () => {
   test("is answered in text, fixed lines too, with no binary message", async () => {
     const tools = [simpleTool("hours", { run: () => reply("Nine to five.") })];
     const services = standIns({ script: ["Hello.", { calls: [{ name: "hours" }] }] });
-    const client = await textClient((await start(bot({ ...services, tools }))).url, { query: "&skip_tts=false" });
+    const client = await textClient((await start(bot({ ...services, tools }))).url);
     expect(await client.ask("Hi.")).toBe("Hello.");
     await until(() => client.of("bot-stopped-speaking").length);
     expect(await client.ask("When are you open?")).toBe("Nine to five.");

@@ -29,7 +29,7 @@ test("200 barge-ins close every upstream request", async () => {
   afterTest(() => openai.close());
   const services = { llm: openaiLlm({ baseUrl: openai.url }), tts: openaiTts({ baseUrl: openai.url }) };
   const { server, clock } = await countedServer(bot(services));
-  const client = await textClient(server.url, { query: "&skip_tts=false" });
+  const client = await textClient(server.url);
   const chats = () => openai.requests.filter(({ kind }) => kind === "chat");
   const speeches = () => openai.requests.filter(({ body }) => body.input?.includes(long));
 

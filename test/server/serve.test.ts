@@ -95,7 +95,7 @@ test("a call shows in events, metrics and the log, whatever a listener throws", 
     events.push([name, secs, call === server.calls[0]]);
     throw new Error("A bug in a listener");
   });
-  const client = await textClient(server.url, { query: "&skip_tts=false" });
+  const client = await textClient(server.url);
   client.send("send-text", { content: "Find it." });
   await until(() => events.length);
   await clock.advance(2000);
@@ -134,6 +134,7 @@ test("close() ends each call, and waits for a running write", async () => {
   server.on("write", ({ state }) => order.push(state));
   const client = await textClient(server.url);
   await client.ask("Book it.");
+  await until(() => client.of("bot-stopped-speaking").length);
   client.send("send-text", { content: "Yes." });
   await until(() => finish);
 

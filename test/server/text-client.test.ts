@@ -21,8 +21,8 @@ async function atReadBack(query) {
   return { client, booked };
 }
 
-test("a text client's yes counts as soon as it has the read-back's text", async () => {
-  const { client, booked } = await atReadBack("");
+test("with skip_tts=true a text client's yes counts as soon as it has the read-back's text", async () => {
+  const { client, booked } = await atReadBack("&skip_tts=true");
   expect(await client.ask("yes")).toBe("Booked.");
   expect(booked).toHaveLength(1);
   const completed = () => client.of("bot-output").filter(({ data }) => data.spoken_status === "completed");
@@ -31,8 +31,8 @@ test("a text client's yes counts as soon as it has the read-back's text", async 
   expect(client.of("server-message").map(({ data }) => data.state)).toContain("awaiting");
 });
 
-test("with skip_tts=false its yes is early while the read-back would still be playing", async () => {
-  const { client, booked } = await atReadBack("&skip_tts=false");
+test("without it, its yes is early while the read-back would still be playing", async () => {
+  const { client, booked } = await atReadBack("");
   await until(() => client.of("bot-started-speaking").length);
   expect(await client.ask("yes")).not.toBe("Booked.");
   expect(booked).toEqual([]);

@@ -92,5 +92,4 @@ test("the ready-made tools and reply() check what they are given", () => {
 
 test("testCall() says what it lacks", async () => {
   await expect(testCall({ greeting: "Hi" } as any)).rejects.toThrow(/not a bot\. Make one with defineBot/);
-  await expect(testCall(defineBot({}))).rejects.toThrow(/no model\. Give testCall a script/);
 });

@@ -23,8 +23,8 @@ const RTVI_VERSION = "2.1.0";
 interface RtviOptions {
   identity: CallIdentity;
   clock: Clock;
-  /** Whether the client wants no synthesis at all. Default: true for a text client, which gets no audio anyway. */
-  skipTts: boolean | undefined;
+  /** The client wants no audio at all. */
+  skipTts: boolean;
   onReady(connection: Connection): void;
 }
 
@@ -46,12 +46,10 @@ export class RtviConnection implements Connection {
   ) {
     this.identity = options.identity;
     this.closed = socket.closed;
+    if (options.skipTts) this.#deliver(new LLMConfigureOutputFrame(true));
     socket.closed.addEventListener("abort", () => this.#input?.resampler.close());
     socket.onMessage((data, isBinary) => {
-      if (!this.#ready) {
-        this.#binary = isBinary;
-        if (this.#skipsTts) this.#deliver(new LLMConfigureOutputFrame(true));
-      }
+      if (!this.#ready) this.#binary = isBinary;
       if (isBinary) this.#onFrame(decodeFrame(data));
       else this.#onMessage(data.toString());
     });
@@ -95,10 +93,6 @@ export class RtviConnection implements Connection {
     this.socket.close(code, reason);
   }
 
-  get #skipsTts(): boolean {
-    return this.options.skipTts ?? !this.#binary;
-  }
-
   #onFrame({ audio, message, text, transcription, interruption }: WireFrame): void {
     const typed = text ?? transcription;
     if (audio) this.#onAudio(audio);
@@ -136,7 +130,7 @@ export class RtviConnection implements Connection {
 
   #deliver(frame: Frame): void {
     if (frame instanceof LLMConfigureOutputFrame) {
-      if (frame.skipTts === this.#muted || (this.#skipsTts && !frame.skipTts)) return;
+      if (frame.skipTts === this.#muted || (this.options.skipTts && !frame.skipTts)) return;
       this.#muted = frame.skipTts;
     }
     this.socket.deliver(frame);
