@@ -51,8 +51,9 @@ function check(what: string, schema: z.ZodType, given: unknown): void {
 }
 
 export function checkCallOptions(options: unknown): void {
-  // `journal` is internal, and so is not listed.
-  const listed = isObject(options) && Object.entries(options).filter(([key]) => key !== "journal");
+  // The internal options are not listed.
+  const listed =
+    isObject(options) && Object.entries(options).filter(([key]) => key !== "journal" && key !== "botLevels");
   check("The options of testCall()", OPTIONS, listed ? Object.fromEntries(listed) : options);
 }
 

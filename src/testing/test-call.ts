@@ -58,6 +58,8 @@ export interface TestCallOptions {
   params?: Record<string, unknown>;
   /** @internal */
   journal?: Journal;
+  /** @internal Calls that share these can share cached lines. */
+  botLevels?: Levels;
 }
 
 /** A clause, a sentence, a filler or the hold sound. */
@@ -90,7 +92,7 @@ export class TestCall {
   /** @internal */
   constructor(givenSource: BotSource, options: TestCallOptions) {
     const { clock = new VirtualClock(), transport = "twilio", markDelayMs = 0, from, to, params = {} } = options;
-    const botLevels = new Levels();
+    const { botLevels = new Levels() } = options;
     const [stt, tts] = [standInStt(this.#callerLevels), standInTts(botLevels)];
     const given = options.llm && !("stream" in options.llm) ? scriptedModel(options.llm, clock) : options.llm;
     const scripted = given !== options.llm;

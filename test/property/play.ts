@@ -1,5 +1,6 @@
 import { english } from "../../src/index.js";
 import { testCall } from "../../src/testing/index.js";
+import { Levels } from "../../src/testing/stand-ins.js";
 import { LINES, makeWorld } from "./world.js";
 
 const { neutral, working, stillWorking, reassurance } = english.phrases;
@@ -14,13 +15,15 @@ const WORDS = {
   "check-in": "hello?",
 };
 
+const botLevels = new Levels();
+
 export const isFiller = (text) => FILLERS.some((line) => line === text || (text !== "" && line.includes(text)));
 
 /** Makes the planned call, and gives all that could be seen of it from outside. */
 export async function play(plan) {
   const { clock, bot, llm, stt, tts, journal, seen, nonce } = makeWorld(plan);
   const { transport, markDelayMs } = plan;
-  const call = await testCall(bot, { clock, llm, stt, tts, journal, transport, markDelayMs });
+  const call = await testCall(bot, { clock, llm, stt, tts, journal, botLevels, transport, markDelayMs });
   const said = [];
   const record = async (kind, text, act) => {
     const entry = { kind, text, startMs: clock.now(), endMs: 0 };

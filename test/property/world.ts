@@ -161,6 +161,7 @@ export function makeWorld(plan) {
 
   const tts = (standIn) => ({
     ...standIn,
+    cacheKey: "planned voice",
     async *synthesize(text, options) {
       seen.synthesised.push(text);
       // The fixed lines are made at 0, before the first caller on a real server.
