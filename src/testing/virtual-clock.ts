@@ -72,7 +72,7 @@ export class VirtualClock implements Clock {
     checkMs("advance", ms);
     const end = this.#now + ms;
     for (;;) {
-      await new Promise((resolve) => setImmediate(resolve));
+      await new Promise<void>((resolve) => this.settle(resolve));
       if (this.#realWork.size > 0) {
         await Promise.all(this.#realWork);
         continue;
@@ -85,6 +85,11 @@ export class VirtualClock implements Clock {
       due.callback();
     }
     this.#now = Math.max(this.#now, end);
+  }
+
+  /** @internal Calls back once pending promises have run. */
+  protected settle(then: () => void): void {
+    setImmediate(then);
   }
 
   /** Time passes and nothing runs, as when the event loop is blocked. */

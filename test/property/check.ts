@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { plans } from "./plan.js";
 import { play } from "./play.js";
@@ -22,6 +23,7 @@ export async function check({ runs, seed, faults, only = "", maxFailures = 1 }) 
   const rules = Object.entries({ ...writeRules, ...talkRules }).filter(([rule]) => rule.startsWith(only));
   const failures: string[] = [];
   const property = fc.asyncProperty(plans(faults), async (plan) => {
+    await setImmediate();
     const seen = await play(plan);
     tally.calls++;
     tally.writes += seen.writes.length;

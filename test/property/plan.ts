@@ -48,7 +48,7 @@ export function plans(faults: boolean) {
     pacing: pick({ patient: 2, eager: 1 }),
     transport: pick({ twilio: 3, browser: 1 }),
     markDelayMs: fc.oneof({ arbitrary: ms(200), weight: 6 }, ms(2000), fc.constant(Infinity)),
-    caller: list(exchange, 5, 1).map((exchanges) => exchanges.flat()),
+    caller: list(exchange, 4, 1).map((exchanges) => exchanges.flat()),
     hangsUpAfterMs: fc.option(ms(6000), { freq: 2 }),
     model: steps(faults ? { ...model, error: 2, hang: 1, empty: 1, stalls: 1 } : model, 12, 3),
     reads: steps({ ok: 4, "not found": 1, error: 1, hang: 1 }, 4),

@@ -39,6 +39,8 @@ async function load(guard) {
   return (await import(pathToFileURL(outfile).href)).check;
 }
 
+// The planned errors are many, and nobody reads their stacks.
+Error.stackTraceLimit = 1;
 mkdirSync(folder);
 process.on("exit", () => rmSync(folder, { recursive: true }));
 if (values["break-guards"]) {

@@ -15,9 +15,16 @@ export const LINES = {
   fillers: ["Looking that up.", "Searching now."],
 };
 
+/** These calls do no real I/O, so promises can settle without a turn of the event loop. */
+class QuickClock extends VirtualClock {
+  settle(then) {
+    queueMicrotask(() => process.nextTick(then));
+  }
+}
+
 /** A bot, its backend and its services, each doing what the plan says. It records what an outsider could see. */
 export function makeWorld(plan) {
-  const clock = new VirtualClock(new Date(2027, 2, 1));
+  const clock = new QuickClock(new Date(2027, 2, 1));
   const left = structuredClone(plan);
   const next = (name) => left[name].shift() ?? { kind: "ok", ms: 0 };
   let count = 0;
