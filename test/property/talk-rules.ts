@@ -73,6 +73,8 @@ export const talkRules = {
     seen.sounds.find(
       ({ text, startMs }) =>
         text.startsWith("My answer") &&
+        // A sentence that TTS broke off is under way, so only a pause stops its second try.
+        !(seen.ttsFaultsMs.length > 0 && seen.sounds.some((each) => each.text === text && each.startMs < startMs)) &&
         seen.said.some((each) => startMs > each.startMs + 400 && startMs < each.endMs) &&
         !seen.said.some(
           (each) => each.startMs < startMs - 5000 && (/noise|echo/.test(each.kind) || wasLost(seen, each)),

@@ -132,7 +132,7 @@ export class OutputProcessor extends FrameProcessor {
   #pause(): void {
     const now = this.clock.now();
     const parts = this.#speech().flatMap((each) => each.parts.filter((part) => part.begun && !part.ended));
-    const playing = parts.filter((part) => !part.delivered || part.endsAt > now);
+    const playing = parts.filter((part) => !part.delivered || part.endsAt - part.trailingQuietMs() > now);
     // On a noisy line, a sentence that started again at every sound would never end.
     if (this.#speech().some((each) => each.unstoppable) || playing.some((part) => part.rewound && !this.#paused))
       return;
