@@ -153,10 +153,11 @@ export class TurnTakingProcessor extends FrameProcessor {
     if (first && kind === "turn") {
       this.#interrupt(floor);
       this.#recent.answered();
+      // This turn may have cut off the apology for the last one, whose words are still lost.
+      const partial = floor.partial || this.#stretches.length > 0 || this.#failedLast;
       this.#failedLast = this.#thoughtGone = false;
       const text = [...words, ...(keys ? [`DTMF: ${keys}`] : [])].join(" ");
       const source = words.length === 0 ? "keypad" : floor.typed ? "typed" : "speech";
-      const partial = floor.partial || this.#stretches.length > 0;
       this.pushFrame(new UserTurnFrame({ text, source, startedAt: first.startedAt, partial, maybeEcho }));
     } else if (kind === "check-in") {
       this.pushFrame(new UserCheckInFrame());

@@ -202,3 +202,28 @@ test.each([
   await ask(call, answer);
   expect(backend.runs).toHaveLength(writes);
 });
+
+test("a yes that cuts off the apology for a lost turn gets the whole read-back again", async () => {
+  const backend = diary();
+  const stt = (standIn) => ({
+    ...standIn,
+    async transcribe(audio, options) {
+      const text = await standIn.transcribe(audio, options);
+      if (text.includes("Friday")) throw new Error("down");
+      return text;
+    },
+  });
+  const { state, tts } = voice();
+  const language = { ...english, phrases: { ...phrases, notCaught: "Pardon me?" } };
+  state.down = true;
+  const call = await dial({ tools: [backend.tool], language }, [book("Monday")], { stt, tts });
+  state.down = false;
+  state.ms = 3000;
+  await call.types("book me in");
+  await call.listen();
+  await call.says("no make it Friday");
+  await clock.advance(1300);
+  await ask(call, "yes");
+  expect(speech(call)).not.toContain("Pardon me?");
+  expect(backend.runs).toEqual([]);
+});
