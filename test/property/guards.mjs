@@ -21,7 +21,7 @@ const BY_RULE = {
   "no write twice": [["a repeat gets the first result", LEDGER, "same && !tool.repeatable", "false"]],
   "no write while": [["an open write blocks its tool", LEDGER, "&& isOpen(each.state)", "&& false"]],
   "no write that is not journalled": [
-    ["the journal comes first", WRITE, "if (!claimed) return", "if (!claimed) return void this.#run();\nif (false)", FAULTS],
+    ["the journal comes first", WRITE, "if (!claimed) return", "if (!claimed) return void ((await this.#run()) || this.#findOut());\nif (false)", FAULTS],
   ],
   'no false "done"': [["no verdict is not a result", "tools/writes/hooks.ts", "if (!value || (", "if (false && ("]],
   'no false "failed"': [["a timeout is unknown", WRITE, `verdict === "unknown" || !this.#lease`, "false"]],
