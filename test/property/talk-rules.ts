@@ -27,13 +27,14 @@ const unanswered = (seen, byMs) =>
   );
 
 /** Whether the bot may have had news that nobody was waiting for: a background result, or a write that was in doubt. */
-function hadNews({ sounds, writes }, { toMs }) {
-  const before = sounds.filter(({ startMs }) => startMs <= toMs);
-  const said = (words) => before.filter(({ text }) => text.includes(words)).length;
-  const upcoming = sounds.find(({ text, startMs }) => startMs >= toMs && !isFiller(text))?.text ?? "Background";
+function hadNews({ sounds, said, writes }, { toMs }) {
+  const hadSaid = (words) => sounds.some(({ text, startMs }) => startMs <= toMs && text.includes(words));
+  const next = sounds.find(({ text, startMs }) => startMs >= toMs && !isFiller(text));
+  const forestalled = said.some(({ startMs }) => startMs >= toMs && startMs < next?.startMs);
   return (
-    /^(Background|Nothing under|Sorry, I'm having trouble speaking)/.test(upcoming) ||
-    (writes.length > 0 && said("not sure yet") > 0)
+    /^(Background|Nothing under|Sorry, I'm having trouble speaking)/.test(next?.text ?? "Background") ||
+    (forestalled && hadSaid("Background work has begun")) ||
+    (writes.length > 0 && hadSaid("not sure yet"))
   );
 }
 
