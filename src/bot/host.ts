@@ -84,16 +84,13 @@ export function raise<Emitter extends Call | Host["events"], Name extends keyof 
   args: EventsOf<Emitter>[Name] & unknown[],
   hidden?: PrivateValues,
 ): void {
+  const warn = (error: unknown): void => {
+    const message = `An event listener threw: ${errorMessage(error)}`;
+    host.log.warn(hidden?.redact(message) ?? message);
+  };
   const registered = Reflect.get(emitter, "_events") as Record<Name, Registered | Registered[] | undefined>;
   for (const { fn, context, once } of ([] as Registered[]).concat(registered[name] ?? [])) {
     if (once) (emitter as EventEmitter).removeListener(name as string, fn, undefined, true);
-    guarded(host, () => fn.apply(context, args), hidden);
+    runListener(() => fn.apply(context, args), warn);
   }
-}
-
-function guarded(host: Host, listener: () => unknown, hidden?: PrivateValues): void {
-  runListener(listener, (error) => {
-    const message = `An event listener threw: ${errorMessage(error)}`;
-    host.log.warn(hidden?.redact(message) ?? message);
-  });
 }

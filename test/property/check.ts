@@ -5,7 +5,7 @@ import { play } from "./play.js";
 import { talkRules } from "./talk-rules.js";
 import { writeRules } from "./write-rules.js";
 
-export function timeline({ said, sounds, writes, requests }) {
+function timeline({ said, sounds, writes, requests }) {
   return [
     ...said.map(({ startMs, endMs, kind, text }) => [startMs, `-${endMs} caller (${kind}) ${text}`]),
     ...sounds.map(({ startMs, endMs, text }) => [startMs, `-${Math.round(endMs)} bot ${text || "(sound)"}`]),

@@ -11,7 +11,7 @@ const RECENT_SHARE = 0.15;
 const PREPARE_SHARE = 0.8;
 
 /** Characters outside ASCII take more bytes, and more tokens too. */
-export function sizeOf(value: unknown): number {
+function sizeOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 

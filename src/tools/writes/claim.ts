@@ -24,11 +24,8 @@ export async function claim(
     version = found?.version ?? 0;
     if (!found || found.state === "refused" || found.state === "not-done") continue;
     const inFlight = isOpen(found.state) && found.leaseUntil > wallTime(store);
-    const verdict = subject.tool.reconcile
-      ? await reconcile(store, subject)
-      : found.state === "done"
-        ? remembered(found)
-        : "unknown";
+    if (!subject.tool.reconcile) return found.state === "done" ? remembered(found) : "unknown";
+    const verdict = await reconcile(store, subject);
     if (verdict !== "not-done") return verdict;
     // "Not done" proves nothing while another process is still running it.
     if (inFlight) break;
