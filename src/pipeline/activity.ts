@@ -3,6 +3,7 @@ import {
   type Frame,
   FunctionCallsStartedFrame,
   hasOutcome,
+  InputAudioRawFrame,
   InputTextRawFrame,
   isSettled,
   LLMFullResponseEndFrame,
@@ -11,6 +12,7 @@ import {
   ReplyOwedFrame,
   SpeechEndedFrame,
   SpeechQueuedFrame,
+  TextFrame,
   TransferringFrame,
   TTSSpeakFrame,
   UserStartedSpeakingFrame,
@@ -79,6 +81,8 @@ export class Activity {
   }
 
   observe(frame: Frame): void {
+    // Audio and text are nearly all of a call's frames.
+    if (frame instanceof InputAudioRawFrame || frame instanceof TextFrame) return;
     if (frame instanceof UserStartedSpeakingFrame) this.callerSpeaking = true;
     else if (frame instanceof UserStoppedSpeakingFrame) this.callerSpeaking = false;
     else if (frame instanceof VADUserStartedSpeakingFrame) this.lastVoicedAt = Infinity;

@@ -18,7 +18,7 @@ import {
 // What becomes of a call when a processor passes its deadline. It may be a filter or a guard, so what it held of the
 // caller's words and the bot's reply is dropped. The frames that keep the other processors in step go on without it.
 
-const CALLER_INPUT = [InputAudioRawFrame, InputDTMFFrame, InputTextRawFrame, UserTurnFrame];
+const CALLER_INPUT = [InputDTMFFrame, InputTextRawFrame, UserTurnFrame];
 const NEW_WORDS = [VADUserStartedSpeakingFrame, TranscriptionFrame, LLMContextFrame, ...CALLER_INPUT];
 
 /** Whether a frame brings or asks for words that a processor which has hung must see again. */
@@ -32,8 +32,8 @@ export function withoutProcessor(frame: Frame): Frame | undefined {
   if (frame instanceof FunctionCallsStartedFrame) {
     return new FunctionCallsStartedFrame(frame.functionCalls.map((call) => ({ ...call, offered: [] })));
   }
-  if (frame instanceof SystemFrame) return CALLER_INPUT.some((type) => frame instanceof type) ? undefined : frame;
-  return frame.interruptible ? undefined : frame;
+  if (frame instanceof InputAudioRawFrame || CALLER_INPUT.some((type) => frame instanceof type)) return undefined;
+  return frame instanceof SystemFrame || !frame.interruptible ? frame : undefined;
 }
 
 /** Stops the reply, and apologises. A processor that hangs again would go on doing so, and that ends the call. */

@@ -30,6 +30,8 @@ interface Lane {
   /** The frame whose promise is pending. */
   work?: Entry | undefined;
   queue: Entry[];
+  /** Kept here, because a controller's getter is too slow to call for each frame. */
+  signal: AbortSignal;
 }
 
 interface Owner {
@@ -48,15 +50,16 @@ interface Owner {
  * pending promise or when a push comes back around. System frames have a lane of their own, which goes first.
  */
 export class Inbox {
-  readonly #system: Lane = { queue: [] };
-  readonly #ordered: Lane = { queue: [] };
+  readonly #life = new AbortController();
+  #turn = new AbortController();
+  readonly #system: Lane = { queue: [], signal: this.#life.signal };
+  readonly #ordered: Lane = { queue: [], signal: this.#turn.signal };
   #running = false;
   /** The id of the frame that `handle` was last given, until it is pushed on. */
   #handling = 0;
   #started = false;
   #closed = false;
-  readonly #life = new AbortController();
-  #turn = new AbortController();
+  /** Undefined until the processor first returns a promise. Most never do. */
   #abandoned: WeakSet<Frame> | undefined;
   #fillerWaits = false;
 
@@ -66,7 +69,7 @@ export class Inbox {
     if (this.#closed) return;
     const lane = frame instanceof SystemFrame ? this.#system : this.#ordered;
     // On arrival rather than on handling, so that frames pushed after the interruption are kept.
-    if (lane === this.#system && frame instanceof InterruptionFrame)
+    if ((this.#ordered.work || this.#ordered.queue.length > 0) && frame instanceof InterruptionFrame)
       this.#release(this.#take([this.#ordered], (each) => each.interruptible));
     const blocked = this.#system.work !== undefined || lane.work !== undefined;
     if (this.#started && !this.#running && !blocked) this.#dispatch(frame, direction, lane);
@@ -76,7 +79,7 @@ export class Inbox {
     } else if (lane.queue.length >= (frame instanceof InputAudioRawFrame ? MAX_QUEUED_AUDIO : MAX_QUEUED)) {
       if (!(frame instanceof InputAudioRawFrame)) this.owner.onOverflow();
     } else lane.queue.push(blocked ? this.#hold({ frame, direction }) : { frame, direction });
-    this.#drain();
+    if (this.#system.queue.length + this.#ordered.queue.length > 0) this.#drain();
   }
 
   exclusively(work: () => void): void {
@@ -95,9 +98,10 @@ export class Inbox {
   /** False for a frame that was taken from the processor. A promise cannot be killed, so it may still push one. */
   mayPush(frame: Frame): boolean {
     if (this.#handling === frame.id) this.#handling = 0;
+    if (this.#abandoned === undefined) return true;
     if (this.#system.work?.frame === frame) this.#system.work.pushed = true;
     if (this.#ordered.work?.frame === frame) this.#ordered.work.pushed = true;
-    return !this.#abandoned?.has(frame);
+    return !this.#abandoned.has(frame);
   }
 
   close(): void {
@@ -136,11 +140,12 @@ export class Inbox {
       const taken = queue.filter(({ frame }) => test(frame));
       if (taken.length > 0) lane.queue = queue.filter(({ frame }) => !test(frame));
       if (!work || !test(work.frame)) return taken;
-      (this.#abandoned ??= new WeakSet()).add(work.frame);
+      this.#abandoned?.add(work.frame);
       lane.work = undefined;
       if (lane === this.#ordered && work.frame.interruptible) {
         const turn = this.#turn;
         this.#turn = new AbortController();
+        lane.signal = this.#turn.signal;
         turn.abort();
       }
       return [work, ...taken];
@@ -166,7 +171,7 @@ export class Inbox {
   }
 
   #dispatch(frame: Frame, direction: FrameDirection, lane: Lane): void {
-    const { signal } = lane === this.#system || !frame.interruptible ? this.#life : this.#turn;
+    const { signal } = lane === this.#system || frame.interruptible ? lane : this.#system;
     this.#running = true;
     this.#handling = frame.id;
     try {
@@ -179,6 +184,7 @@ export class Inbox {
   }
 
   async #await(pending: Promise<void>, entry: Entry, lane: Lane, signal: AbortSignal): Promise<void> {
+    this.#abandoned ??= new WeakSet();
     lane.work = this.#hold(entry);
     entry.deadline = this.owner.after(undefined, () => lane.work === entry && this.#skip(() => true, entry));
     try {

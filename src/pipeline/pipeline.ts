@@ -18,10 +18,7 @@ import {
   ErrorFrame,
   type Frame,
   FrameDirection,
-  InputAudioRawFrame,
-  OutputAudioRawFrame,
   StartFrame,
-  TextFrame,
   TranscriptionFrame,
 } from "./frames/index.js";
 import { apology, endsBypass, withoutProcessor } from "./hung-processor.js";
@@ -117,7 +114,8 @@ export class Pipeline extends EventEmitter<PipelineEvents> {
     processors.forEach((processor, index) => {
       link(processor, {
         callContext: this.callContext,
-        push: (frame, direction) => this.#push(frame, direction, index),
+        push: (frame, direction) =>
+          this.#onHop ? this.#push(frame, direction, index) : this.#deliver(frame, direction, index),
         skip: (entries, hung) => this.#skip(index, entries, hung),
         overflow: () => {
           this.#report(new ErrorFrame(`${processor.name} fell too far behind, so the call was ended`));
@@ -174,7 +172,6 @@ export class Pipeline extends EventEmitter<PipelineEvents> {
   }
 
   #push(frame: Frame, direction: FrameDirection, from: number): void {
-    if (!this.#onHop) return this.#deliver(frame, direction, from);
     this.#pushing.push(from);
     try {
       this.#deliver(frame, direction, from);
@@ -200,10 +197,8 @@ export class Pipeline extends EventEmitter<PipelineEvents> {
   }
 
   #observe(frame: Frame, direction: FrameDirection, from: number): void {
-    // Audio and text are nearly all of a call's frames, and change no activity.
-    const audio = frame instanceof InputAudioRawFrame || frame instanceof OutputAudioRawFrame;
-    if (!audio && !(frame instanceof TextFrame)) this.callContext.activity.observe(frame);
-    if (!audio && this.#hangs > 0 && endsBypass(frame)) this.#bypassed.clear();
+    this.callContext.activity.observe(frame);
+    if (this.#hangs > 0 && endsBypass(frame)) this.#bypassed.clear();
     for (const observe of this.#observers) observe(frame, direction, this.processors[from]);
   }
 
