@@ -10,7 +10,7 @@ export class CallReporter {
   readonly hidden = new PrivateValues();
 
   constructor(
-    readonly host: Host,
+    private readonly host: Host,
     private readonly call: Call,
   ) {}
 

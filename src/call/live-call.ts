@@ -8,20 +8,13 @@ import type { ServiceUsage } from "../core/monitor.js";
 import { Activity } from "../pipeline/activity.js";
 import { callActions, collectDigits } from "../pipeline/call-actions.js";
 import type { CallContext } from "../pipeline/call-context.js";
-import {
-  EndFrame,
-  EndRequestFrame,
-  type Frame,
-  FunctionCallsStartedFrame,
-  InputDTMFFrame,
-} from "../pipeline/frames/index.js";
+import { EndFrame, EndRequestFrame, type Frame, InputDTMFFrame } from "../pipeline/frames/index.js";
 import { unrecorded } from "../pipeline/outside.js";
 import { type FrameObserver, Pipeline } from "../pipeline/pipeline.js";
 import type { Tape } from "../recording/tape.js";
 import { UsageTally } from "../services/usage.js";
 import { traceCall } from "../telemetry/call-trace.js";
 import { recordedJournal } from "../tools/recorded.js";
-import { definitionsOf } from "../tools/tool.js";
 import { Ledger } from "../tools/writes/ledger.js";
 import { apologise, holdWhileStarting } from "./bare-line.js";
 import { CallExit } from "./call-exit.js";
@@ -76,7 +69,7 @@ export class LiveCall {
     const actions = callActions((frame) => this.#act(frame), collect);
     this.call = createCall(connection.identity, actions);
     this.#reporter = new CallReporter(host, this.call);
-    this.#watcher = new CallWatcher(this.#reporter, connection);
+    this.#watcher = new CallWatcher(this.#reporter, connection, host.onWait);
     this.#exit = new CallExit(connection, this.#reporter);
     this.done = this.#run();
   }
@@ -127,13 +120,12 @@ export class LiveCall {
     this.#pipeline = pipeline;
     const { callContext } = pipeline;
     this.activity = callContext.activity;
-    const tools = definitionsOf(bot.tools);
     const tape = (this.#tape = host.tapeFor?.(host.clock, call.id, (error) =>
       this.#reporter.failed(error, "The recording"),
     ));
     const [clock, untraced] = [tape?.clock ?? host.clock, tape ?? unrecorded];
     const outside = this.#watcher.trace?.follow(untraced, clock) ?? untraced;
-    this.#watcher.follow(call, this.activity, tools, clock);
+    this.#watcher.follow(call, callContext, clock);
     const ended = new AbortController();
     const ledger = (this.#ledger = new Ledger({
       store: { journal: recordedJournal(host.journal, outside), clock, onError: this.#reporter.failed },
@@ -146,16 +138,10 @@ export class LiveCall {
       },
     }));
     const { audioInSampleRate, audioOutSampleRate } = connection;
-    // A tool that is added in the call has `pii` too, and one that is withdrawn may still be running.
-    const addTools: FrameObserver = (frame) => {
-      if (frame instanceof FunctionCallsStartedFrame)
-        definitionsOf(callContext.tools).forEach((each, name) => tools.set(name, each));
-    };
     const observers = [
-      addTools,
       this.#watcher.observe,
-      connection.observer?.(call, tools) ?? [],
-      ...this.observers,
+      connection.observer?.(call, this.#watcher.tools) ?? [],
+      this.observers,
     ].flat();
     // Through a port, so that a recording keeps it for its timeline.
     const used = outside.port("usage", (usage: ServiceUsage) => {

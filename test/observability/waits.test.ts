@@ -18,7 +18,7 @@ async function measuredCall(llm, options = {}) {
   const waits = { quiet: [], firstSound: [], firstAnswer: [] };
   const follow = jest.spyOn(CallWatcher.prototype, "follow");
   const call = await recordedCall(llm, options);
-  follow.mock.contexts[0].reporter.host.onWait = (wait, ms) => waits[wait].push(ms);
+  follow.mock.contexts[0].onWait = (wait, ms) => waits[wait].push(ms);
   follow.mockRestore();
   return Object.assign(call, { waits });
 }
