@@ -1,4 +1,4 @@
-import type { Timer } from "../../core/clock.js";
+import { jittered, type Timer } from "../../core/clock.js";
 import { untilAborted } from "../../core/deadline.js";
 import type { RequestOptions, SttStream } from "../../services/types.js";
 import type { Connection } from "./connection.js";
@@ -94,8 +94,7 @@ export class DeepgramStream implements SttStream {
         this.#interrupt(error);
         if (recogniser.wasSteady) this.#failures = 0;
         if (this.#failures++ === 0) return this.#connect();
-        // Spread out, or every call on the server would come back at once.
-        const ms = Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 2), MAX_BACKOFF_MS) * (1 - Math.random() / 4);
+        const ms = jittered(Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 2), MAX_BACKOFF_MS));
         this.#backoff = clock.after(ms, () => this.#connect());
       },
     });

@@ -1,5 +1,4 @@
 import type { RealtimeClientEvent, SessionUpdateEvent } from "openai/resources/realtime/realtime";
-import { type Clock, systemClock } from "../../../core/clock.js";
 import { Dropped } from "../../hosted/failure.js";
 import { HostedSocket } from "../../hosted/socket.js";
 import type { Connection } from "../client/connection.js";
@@ -13,15 +12,6 @@ const MAX_AGE_MS = 25 * 60_000;
 
 /** The only PCM that the Realtime API takes and gives: 16-bit little-endian mono. */
 export const PCM = { type: "audio/pcm", rate: 24_000 } as const;
-
-/** The system's clock, with timers that keep no process alive. */
-export const backgroundClock: Clock = {
-  ...systemClock,
-  after(ms, callback) {
-    const handle = setTimeout(callback, ms).unref();
-    return { cancel: () => clearTimeout(handle) };
-  },
-};
 
 /** What a Realtime session is opened with. */
 export interface SessionSettings {

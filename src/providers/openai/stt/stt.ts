@@ -1,5 +1,6 @@
 import { toFile } from "openai";
 import { encodeWav } from "../../../audio/wav.js";
+import { backgroundClock } from "../../../core/clock.js";
 import { option } from "../../../core/options.js";
 import type { SttService } from "../../../services/types.js";
 import { checkAtStart, explainFailure } from "../../hosted/failure.js";
@@ -7,7 +8,7 @@ import { oneOf, type SocketOptions } from "../../hosted/options.js";
 import { connect, requestFields } from "../client/connection.js";
 import { checkModel } from "../client/models.js";
 import { reportTokens } from "../realtime/events.js";
-import { backgroundClock, PCM, RealtimeSocket, type SessionSettings } from "../realtime/socket.js";
+import { PCM, RealtimeSocket, type SessionSettings } from "../realtime/socket.js";
 import { TranscriptionStream } from "./transcription-stream.js";
 
 /** The options of `openaiStt`. */

@@ -1,4 +1,5 @@
 import { loadResampler } from "../../../audio/resampler.js";
+import { jittered } from "../../../core/clock.js";
 import { Scope } from "../../../core/scope.js";
 import { Dropped } from "../../hosted/failure.js";
 import type { SessionSettings } from "../realtime/socket.js";
@@ -72,8 +73,7 @@ export class TranscriptionLink {
     const ms = BACKOFF_MS[Math.min(this.#failures++, BACKOFF_MS.length - 1)]!;
     if (ms === 0) return this.#open();
     this.#due = true;
-    // Spread out, or every call on the server would come back at once.
-    this.#scope.after(ms * (1 - Math.random() / 4), () => {
+    this.#scope.after(jittered(ms), () => {
       this.#due = false;
       this.#open();
     });

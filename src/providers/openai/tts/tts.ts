@@ -1,3 +1,4 @@
+import { backgroundClock } from "../../../core/clock.js";
 import { option } from "../../../core/options.js";
 import { SetupError } from "../../../core/setup-error.js";
 import type { TtsService } from "../../../services/types.js";
@@ -6,7 +7,7 @@ import { between, oneOf, type SocketOptions } from "../../hosted/options.js";
 import { explained } from "../../hosted/streams.js";
 import { connect, type Connection, requestFields } from "../client/connection.js";
 import { checkModel } from "../client/models.js";
-import { backgroundClock, PCM } from "../realtime/socket.js";
+import { PCM } from "../realtime/socket.js";
 import { RealtimeVoice } from "./realtime-voice.js";
 
 /** The options of `openaiTts`. */
