@@ -48,13 +48,32 @@ export interface Phrases {
   transferFailed: string;
 }
 
+/** What else is known of the proposal that an answer is to. */
+export interface AnswerContext {
+  /** The name of the tool that would run. */
+  tool?: string | undefined;
+  /** Earlier answers that went to the model, which then proposed the very same arguments. */
+  earlier?: readonly string[] | undefined;
+}
+
+/** What a model's claims are checked against. */
+export interface Evidence {
+  /** The bot's write tools. */
+  tools: readonly { name: string; description: string }[];
+  /** This call's writes that are done. `words` are the read-back, the arguments and the outcome. */
+  done: readonly { tool: string; words: string }[];
+  /** What each read of this call returned, as a sentence or as JSON. */
+  read: readonly string[];
+}
+
 /** All that the runtime knows of one language. */
 export interface Language {
   phrases: Phrases;
   toSpoken(text: string): string;
   splitSentences(text: string): string[];
-  classifyConsent(text: string): "yes" | "no" | "unclear";
-  /** The question in "yes, what's the address?". */
+  /** "yes" affirms, and holds nothing else but courtesy and what `readBack` asked. */
+  classifyConsent(text: string, readBack?: string, context?: AnswerContext): "yes" | "no" | "unclear";
+  /** The question in an answer, as in "yes, what's the address?", or with no yes before it. It is never consent. */
   questionAfterYes(text: string): string | undefined;
   /** True for an answer to a read-back that holds nothing for the model, such as "um". The bot asks again. */
   isPlainlyUnclear(text: string): boolean;
@@ -65,4 +84,8 @@ export interface Language {
   soundsUnfinished(text: string): boolean;
   /** Whether a sentence of the bot's asks something. */
   isQuestion(text: string): boolean;
+  /** Whether a model's sentence, or the start of one, says that an action was carried out which `evidence` lacks. */
+  claimsFalsely?(sentence: string, evidence: Evidence): boolean;
+  /** Whether a model's whole reply only promises to look or to act, as "Let me check that" does. */
+  onlyPromises?(reply: string): boolean;
 }

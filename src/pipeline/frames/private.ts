@@ -189,3 +189,17 @@ export class WordTimesFrame extends DataFrame {
 
 /** The caller is making a long sound. Speech stops, and its part starts again if the sound was no turn. */
 export class PauseSpeechFrame extends SystemFrame {}
+
+/** The words so far of a turn that has interrupted the bot, and has not ended. */
+export class TurnWordsFrame extends SystemFrame {
+  constructor(readonly text: string) {
+    super();
+  }
+}
+
+/** Stops one piece of speech, even a protected one, whether it is queued or playing. */
+export class CutSpeechFrame extends SystemFrame {
+  constructor(readonly contextId: string) {
+    super();
+  }
+}
