@@ -60,10 +60,12 @@ export interface AnswerContext {
 export interface Evidence {
   /** The bot's write tools. */
   tools: readonly { name: string; description: string }[];
-  /** This call's writes that are done. `words` are the read-back, the arguments and the outcome. */
+  /** This call's writes that are done, oldest first. `words` are the read-back, the arguments and the outcome. */
   done: readonly { tool: string; words: string }[];
-  /** What each read of this call returned, as a sentence or as JSON. */
-  read: readonly string[];
+  /** This call's reads that succeeded. `words` are what each returned, as a sentence or as JSON. */
+  read: readonly { tool: string; words: string }[];
+  /** The bot's instructions, which may hold facts about the caller. */
+  instructions: string;
 }
 
 /** All that the runtime knows of one language. */

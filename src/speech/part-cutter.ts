@@ -5,6 +5,11 @@ export interface SpeechPart {
   spoken: string;
 }
 
+/** A part of a stream. Its sentence may go on in the next one. */
+export interface StreamedPart extends SpeechPart {
+  goesOn?: true;
+}
+
 export interface SpeechRules {
   splitSentences(text: string): string[];
   toSpoken(text: string): string;
@@ -26,11 +31,11 @@ const CONTENT = /[\p{L}\p{N}]/u;
 export class PartCutter {
   private held = "";
   private isFirst = true;
-  private parts: SpeechPart[] = [];
+  private parts: StreamedPart[] = [];
 
   constructor(private readonly rules: SpeechRules) {}
 
-  push(text: string): SpeechPart[] {
+  push(text: string): StreamedPart[] {
     for (const character of text) this.add(character);
     return this.parts.splice(0);
   }
@@ -46,7 +51,7 @@ export class PartCutter {
     this.held += character;
     if (isBetweenWords && /\p{P} \S+$/u.test(this.held)) this.releaseSentences("");
     if (ENDS_WORD.test(character)) this.endWord();
-    if (this.held.length >= MAX_HELD) this.release(this.held.lastIndexOf(" ") + 1 || this.held.length);
+    if (this.held.length >= MAX_HELD) this.release(this.held.lastIndexOf(" ") + 1 || this.held.length, true);
   }
 
   private endWord(): void {
@@ -67,9 +72,9 @@ export class PartCutter {
     const { held } = this;
     const isClause = (end: number): boolean => end >= MIN_CLAUSE && CLAUSE_END.test(held.slice(0, end));
     const lastGap = held.lastIndexOf(" ");
-    if (isClause(lastGap) && !/\d\S{0,3} \d\S*$/.test(held) && this.isSafeCut(lastGap)) this.release(lastGap);
+    if (isClause(lastGap) && !/\d\S{0,3} \d\S*$/.test(held) && this.isSafeCut(lastGap)) this.release(lastGap, true);
     // After a number or a colon, the next word decides: "March 4, 2027", "code: 4821".
-    else if (isClause(held.length) && !/(?:\d\S{0,3}|:)$/.test(held)) this.release(held.length);
+    else if (isClause(held.length) && !/(?:\d\S{0,3}|:)$/.test(held)) this.release(held.length, true);
   }
 
   /** Cuts at the last clause that fits, or else between words. */
@@ -85,7 +90,7 @@ export class PartCutter {
       }
       const cut = fitting.find((gap) => this.isSafeCut(gap)) ?? fitting[0];
       if (cut === undefined) return;
-      this.release(cut);
+      this.release(cut, true);
     }
   }
 
@@ -99,12 +104,12 @@ export class PartCutter {
     return say(this.held.slice(0, at)) + say(this.held.slice(at)) === say(this.held);
   }
 
-  private release(end: number): void {
+  private release(end: number, goesOn = false): void {
     const written = tidy(this.held.slice(0, end));
     this.held = this.held.slice(end).trimStart();
     const spoken = CONTENT.test(written) ? this.rules.toSpoken(written) : "";
     if (!CONTENT.test(spoken)) return;
-    this.parts.push({ written, spoken });
+    this.parts.push(goesOn ? { written, spoken, goesOn } : { written, spoken });
     this.isFirst = false;
   }
 }
