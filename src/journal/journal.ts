@@ -52,7 +52,17 @@ export interface Journal {
   list(states: readonly WriteState[]): Promise<JournalEntry[]>;
   /** Deletes entries with no `dueAt` that were last updated before then, and counts them. */
   prune(before: number): Promise<number>;
+  /** Uses up a single-use token: true only the first time, in any replica. It is forgotten some time after `untilMs`. */
+  spend(id: string, untilMs: number): Promise<boolean>;
   close(): Promise<void>;
+}
+
+/** A spent token outlasts its expiry by this, since a replica whose clock is behind would still accept it. */
+const CLOCK_SKEW_MS = 600_000;
+
+/** Tokens that expired before this can go, given one that is still good until `untilMs`. */
+export function tokenHorizon(untilMs: number): number {
+  return Math.min(Date.now(), untilMs) - CLOCK_SKEW_MS;
 }
 
 export function isOpen(state: WriteState): boolean {

@@ -1,4 +1,4 @@
-import type { Journal, JournalEntry } from "./journal.js";
+import { type Journal, type JournalEntry, tokenHorizon } from "./journal.js";
 
 /**
  * A journal that lasts only as long as the process, for tests.
@@ -6,6 +6,7 @@ import type { Journal, JournalEntry } from "./journal.js";
  */
 export function memoryJournal(): Journal {
   const rows = new Map<string, string>();
+  const tokens = new Map<string, number>();
   const read = (row: string): JournalEntry => JSON.parse(row) as JournalEntry;
   const all = (): JournalEntry[] => [...rows.values()].map(read);
   const get = (key: string): JournalEntry | undefined => (rows.has(key) ? read(rows.get(key)!) : undefined);
@@ -27,6 +28,11 @@ export function memoryJournal(): Journal {
         .sort((a, b) => a.createdAt - b.createdAt),
     prune: async (before) =>
       all().filter((entry) => entry.dueAt === null && entry.updatedAt < before && rows.delete(entry.key)).length,
+    async spend(id, untilMs) {
+      const horizon = tokenHorizon(untilMs);
+      for (const [each, until] of tokens) if (until < horizon) tokens.delete(each);
+      return !tokens.has(id) && Boolean(tokens.set(id, untilMs));
+    },
     async close() {},
   };
 }

@@ -1,6 +1,7 @@
+import { createHash } from "node:crypto";
 import { errorMessage } from "../core/error-message.js";
 import { SetupError } from "../core/setup-error.js";
-import type { Journal } from "./journal.js";
+import { type Journal, tokenHorizon } from "./journal.js";
 import { COLUMNS, escapeText, fromRow, type SqlRow, type SqlValue, toValues } from "./sql-rows.js";
 
 export const LOCK_WAIT_MS = 1500;
@@ -21,6 +22,9 @@ const EXPIRED = "due_at IS NULL AND updated_at < $1";
 // The condition stands twice because PostgreSQL checks only the outer one again on a row that changed meanwhile.
 const PRUNE = `DELETE FROM holdline_writes WHERE ${EXPIRED}
   AND key IN (SELECT key FROM holdline_writes WHERE ${EXPIRED} LIMIT ${PRUNE_BATCH}) RETURNING key`;
+const SPEND = "INSERT INTO holdline_tokens (id, expires_at) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING RETURNING id";
+const PRUNE_TOKENS = `DELETE FROM holdline_tokens
+  WHERE id IN (SELECT id FROM holdline_tokens WHERE expires_at < $1 LIMIT ${PRUNE_BATCH}) RETURNING id`;
 
 /** The journal in the SQL that SQLite and PostgreSQL share. `cure` is what to try when `connect` fails. */
 export function sqlJournal(name: string, cure: string, connect: () => Promise<SqlConnection>): Journal {
@@ -64,6 +68,12 @@ export function sqlJournal(name: string, cure: string, connect: () => Promise<Sq
         count += length;
         if (length < PRUNE_BATCH) return count;
       }
+    },
+    async spend(id, untilMs) {
+      // Here, because a bot that never writes has no recovery to prune for it.
+      await query(PRUNE_TOKENS, [whole(tokenHorizon(untilMs))]);
+      const hash = createHash("sha256").update(escapeText(id)).digest("hex");
+      return (await query(SPEND, [hash, whole(untilMs)])).length === 1;
     },
     async close() {
       const closing = opening?.catch(() => undefined);

@@ -100,6 +100,20 @@ function contract(newStore: () => Promise<() => Journal>) {
     expect(keys(await journal.list(["done"]))).toEqual(["new", "due"]);
   });
 
+  test("one of many racing replicas spends a token", async () => {
+    const until = Date.now() + 60_000;
+    expect((await Promise.all(racers().map((each) => each.spend("a\0", until)))).filter(Boolean)).toHaveLength(1);
+    expect([await journal.spend("b", until), await journal.spend("a\0", until)]).toEqual([true, false]);
+  });
+
+  test("forgets a token only well after it has expired", async () => {
+    const now = Date.now();
+    const spendAll = async () => [await journal.spend("old", now - 3_600_000), await journal.spend("new", now - 1000)];
+    expect(await spendAll()).toEqual([true, true]);
+    await journal.spend("other", now + 86_400_000);
+    expect(await spendAll()).toEqual([true, false]);
+  });
+
   test("keeps any text as it is", async () => {
     const awkward = ["\0", "\ud800", "\udc00", "'", '"', "\\", "\\u0000", "$1", "?", "\n", "😀", "é", "null", "'; --"];
     const text = fc.string({

@@ -60,7 +60,7 @@ describePostgres("the PostgreSQL journal", () => {
 
   test("eight replicas that start at once make the schema once", async () => {
     await Promise.all(Array.from({ length: 8 }, () => closing(openJournal(url)).open()));
-    expect(await runSql(url, "SELECT * FROM holdline_schema")).toEqual([{ version: 1 }]);
+    expect(await runSql(url, "SELECT * FROM holdline_schema")).toEqual([{ version: 2 }]);
   });
 
   test("rejects while the server is down, and carries on after its crash with nothing lost", async () => {
@@ -150,6 +150,8 @@ describePostgres("the PostgreSQL journal", () => {
 
   test("a database that is set to read-only can be read, and takes no write", async () => {
     await runSql(url, fixture());
+    await journal.open();
+    await journal.close();
     await runSql(url, `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_read_only = on`);
     await expect(journal.insert(entry("a"))).rejects.toThrow("read-only");
     expect(await journal.list(ALL_STATES)).toEqual(VERSION_1_ENTRIES);
@@ -182,8 +184,8 @@ describePostgres("the PostgreSQL journal", () => {
   });
 
   test("refuses a newer schema", async () => {
-    await runSql(url, `${fixture()} UPDATE public.holdline_schema SET version = 2`);
-    await expect(journal.open()).rejects.toMatchObject(setupError(/schema version 2.*Upgrade Holdline/));
+    await runSql(url, `${fixture()} UPDATE public.holdline_schema SET version = 3`);
+    await expect(journal.open()).rejects.toMatchObject(setupError(/schema version 3.*Upgrade Holdline/));
   });
 
   test("refuses someone else's table of the same name", async () => {

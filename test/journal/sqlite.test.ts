@@ -180,8 +180,8 @@ test.each([
   ["another program's database", (file: string) => direct(file, "CREATE TABLE t (a)"), /is not a Holdline journal/],
   [
     "a newer schema",
-    (file: string) => direct(file, `${fixture()} PRAGMA user_version = 2`),
-    /schema version 2.*Upgrade Holdline/,
+    (file: string) => direct(file, `${fixture()} PRAGMA user_version = 3`),
+    /schema version 3.*Upgrade Holdline/,
   ],
 ])("refuses %s, and leaves it as it is", async (_, make, message) => {
   const file = tempFile();
