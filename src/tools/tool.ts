@@ -52,6 +52,8 @@ export interface CommonOptions<Parameters, Args, State> {
   issued?: readonly (keyof Args & string)[];
   /** Arguments kept out of logs, metrics and client events, as this tool's result then is. Default: none. */
   pii?: readonly (keyof Args & string)[];
+  /** The caller's browser gets the result, and not only its status. Default false. */
+  shareResult?: boolean;
 }
 
 /** The options of a tool that changes nothing. */
@@ -82,7 +84,7 @@ export interface WriteOptions<Args, State> {
   run: Callback<Args, State, unknown>;
   /** Only reads, and gives the write's result, "not-done" (it never will be) or "unknown". Default: "unknown". */
   reconcile?: Callback<Args, State, unknown>;
-  /** A key that holds across calls, in place of the default one. */
+  /** A key that holds across calls, in place of the default one. It needs `reconcile`. */
   idempotencyKey?: Callback<Args, State, string>;
   /** The same arguments again are a new write. Default false. */
   repeatable?: boolean;
@@ -107,7 +109,7 @@ export interface ToolDefinition
   extends
     Tool,
     Partial<Omit<WriteOptions<Args, Args>, "effect">>,
-    Pick<CommonOptions<unknown, Args, Args>, "background" | "filler" | "errors" | "timeoutSecs"> {
+    Pick<CommonOptions<unknown, Args, Args>, "background" | "filler" | "errors" | "timeoutSecs" | "shareResult"> {
   readonly spec: ToolSpec;
   readonly schema: z.ZodType<Args>;
   readonly cancelOnInterruption: boolean;

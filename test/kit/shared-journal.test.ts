@@ -8,7 +8,7 @@ test.each([
 ])("a write with a key of its own, in two calls with %s", async (_name, journal, runs) => {
   const run = jest.fn(() => reply("It is paid."));
   const options = { name: "pay", description: "Pays.", readBack: () => "Shall I pay?", idempotencyKey: () => "bill-1" };
-  const bot = defineBot({ tools: [tool({ ...options, effect: "write", run })] });
+  const bot = defineBot({ tools: [tool({ ...options, effect: "write", run, reconcile: () => reply("It is paid.") })] });
   for (let count = 0; count < 2; count++) {
     const call = await testCall(bot, { journal, llm: [{ calls: [{ name: "pay" }] }, "Anything else?"] });
     for (const words of ["Pay my bill", "yes"]) {

@@ -94,9 +94,11 @@ test.each([
 ])("tenants' bots with %s a write that has the same key", async (_what, nameOf, outcomes) => {
   const folder = mkdtempSync(join(tmpdir(), "holdline-"));
   afterTest(() => rmSync(folder, { recursive: true }));
+  let booked;
   const source = ({ params: { tenant } }) => {
     const write = { effect: "write", idempotencyKey: () => "monday-9", readBack: () => "Shall I book it?" };
-    const tools = [simpleTool("book", { ...write, run: () => reply(`Booked at ${tenant}.`) })];
+    const run = () => (booked = reply(`Booked at ${tenant}.`));
+    const tools = [simpleTool("book", { ...write, run, reconcile: () => booked })];
     return bot({ ...standIns({ script: [{ calls: [{ name: "book" }] }] }), name: nameOf(tenant), tools });
   };
   const server = await start(source, { journal: join(folder, "journal.db") });

@@ -28,6 +28,7 @@ export const COMMON_SHAPE = {
     .optional(),
   issued: option.texts.optional(),
   pii: option.texts.optional(),
+  shareResult: option.flag.optional(),
   readBack: option.callback.optional(),
   reconcile: option.callback.optional(),
   idempotencyKey: option.callback.optional(),
@@ -70,6 +71,12 @@ function conflictIn(given: Given): string | undefined {
     return stray && `\`${stray}\` is for writes. Add effect: "write", or remove it.`;
   }
   if (!has("readBack")) return "a write needs `readBack`. Give it a function that returns the question to ask first.";
+  if (has("idempotencyKey") && !has("reconcile")) {
+    return (
+      "a write with its own `idempotencyKey` needs `reconcile`, or a later call would be told of a change that has since " +
+      "been undone. Add a `reconcile` that looks the change up, or remove `idempotencyKey`."
+    );
+  }
   if ((given.cancelOnInterruption ?? given.cancel_on_interruption) === true) {
     return "a started write is never cancelled. Remove `cancelOnInterruption`.";
   }
