@@ -10,6 +10,7 @@ import {
   SpeechPartFrame,
   TranscriptionFrame,
   TTSSpeakFrame,
+  TurnWordsFrame,
   UserCheckInFrame,
   UserSpeakingFrame,
   UserStartedSpeakingFrame,
@@ -98,7 +99,9 @@ export class TurnTakingProcessor extends CallProcessor {
       turn.words.push(text);
       // "Book it" after "Shall I book it?" is a turn, but too much like an echo to be consent.
       turn.maybeEcho ||= this.#recent.repeatsEnding(text, segment.startedAt);
-      if (this.language.classifyRemark(turn.words.join(" ")) === "turn") this.#interrupt(turn);
+      const words = turn.words.join(" ");
+      if (this.language.classifyRemark(words) === "turn") this.#interrupt(turn);
+      if (turn.interrupted && this.activity.proposalOpen) this.pushFrame(new TurnWordsFrame(words));
     } else if (turn.first) {
       // After words of the caller's, it may be a correction in the bot's own words.
       turn.partial = true;
