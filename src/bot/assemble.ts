@@ -46,6 +46,6 @@ export function assemble(bot: Bot, call: Call, { vad, stt, llm, tts }: Services)
 export function optionsOf(bot: Bot, onStuck: () => unknown = () => {}): PipelineOptions {
   const { instructions, tools, language, pacing, greeting, maxToolSteps, contextTokens, summarizer } = bot;
   const context = { greeting, maxToolSteps, contextTokens, summarizer, onStuck: bot.onStuck && onStuck };
-  const defaults = { ...context, idleSecs: bot.idleSecs, maxCallSecs: bot.maxCallSecs };
+  const defaults = { ...context, timeZone: bot.timeZone, idleSecs: bot.idleSecs, maxCallSecs: bot.maxCallSecs };
   return { instructions, tools, language, pacing, defaults };
 }

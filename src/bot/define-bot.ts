@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Call, EndReason, WriteRecord } from "../core/call.js";
+import { isTimeZone } from "../core/local-time.js";
 import { checkOptions, hasMethod, option } from "../core/options.js";
 import type { PacingOption } from "../core/pacing.js";
 import { SetupError } from "../core/setup-error.js";
@@ -61,6 +62,8 @@ export interface BotOptions {
   pacing?: PacingOption;
   /** The stock lines, and the rules for speaking and for consent. Default `english`. */
   language?: Language;
+  /** An IANA name, such as "America/Los_Angeles". The model is told the date and time there. Default: the process's. */
+  timeZone?: string;
   /** The most rounds of tool calls in one turn. Default 3. */
   maxToolSteps?: number;
   /** The budget of one model request, in tokens. Older history is summarised. Default 8000. */
@@ -119,6 +122,7 @@ const like = (example: unknown): z.ZodType =>
 const shapeLike = (example: object): Record<string, z.ZodType> =>
   Object.fromEntries(Object.entries(example).map(([key, value]) => [key, like(value)]));
 const phrases = z.object(shapeLike(english.phrases), "must be like english.phrases");
+const rule = option.callback.optional();
 
 const SHAPE = {
   name: option.text.optional(),
@@ -130,7 +134,13 @@ const SHAPE = {
   tts,
   vad: service("open", "sileroVad()"),
   fallback: z.strictObject({ llm, stt, tts }, "must be { llm, stt, tts }").optional(),
-  language: z.object({ ...shapeLike(english), phrases }, "must be an object like `english`").optional(),
+  language: z
+    .object(
+      { ...shapeLike(english), phrases, claimsFalsely: rule, onlyPromises: rule },
+      "must be an object like `english`",
+    )
+    .optional(),
+  timeZone: z.custom(isTimeZone, 'must be an IANA name, such as "America/Los_Angeles"').optional(),
   maxToolSteps: option.count(1).optional(),
   contextTokens: option.count(MIN_HISTORY_TOKENS).optional(),
   summarizer: llm,

@@ -74,6 +74,8 @@ export interface LlmRequest {
   toolChoice: "auto" | "none";
   /** The wall time on the call's clock, for relative dates. */
   now: Date;
+  /** The IANA name of the zone that those dates are in. Default: the process's. */
+  timeZone?: string;
 }
 
 /** A tool call's id: nine letters and digits, which is the form that the strictest providers ask for. */

@@ -8,6 +8,14 @@ export function* leaves(value: unknown, name = ""): Generator<[name: string, val
   } else if (value !== null && value !== undefined) yield [name, value as Leaf];
 }
 
+/** A copy of some JSON, with each plain value changed. `name` is as in `leaves`. */
+export function mapLeaves(value: unknown, change: (value: Leaf, name: string) => Leaf, name = ""): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, name));
+  if (value === null || value === undefined) return value;
+  if (typeof value !== "object") return change(value as Leaf, name);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, key)]));
+}
+
 /** The whole value of each field with one of these names, at any depth. */
 export function* fieldsNamed(value: unknown, names: readonly string[]): Generator<[name: string, value: unknown]> {
   if (typeof value !== "object" || value === null) return;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { localTime } from "../core/local-time.js";
 import type { LlmService } from "../services/types.js";
 import { lines } from "./dialogue/lines.js";
 import { replay } from "./dialogue/replay.js";
@@ -18,10 +19,12 @@ export function pickerOn(encoder: Encoder): LlmService {
       // The first ranking embeds every tool's examples, and should not be a caller's.
       await router.rank("What is the weather like on Monday?", options?.tools?.map(toTool) ?? []);
     },
-    async *stream({ messages, tools: specs, toolChoice, now }, { signal }) {
+    async *stream({ messages, tools: specs, toolChoice, now, timeZone }, { signal }) {
       signal.throwIfAborted();
       const tools = specs.map(toTool);
-      const dialogue = new Dialogue(tools, isoDay(now), (text) => router.rank(text, tools));
+      const dialogue = new Dialogue(tools, isoDay(new Date(localTime(now, timeZone).day)), (text) =>
+        router.rank(text, tools),
+      );
       const step = await replay(dialogue, messages, signal);
       if (!step) return;
       if ("say" in step) yield { type: "text", text: step.say };

@@ -38,6 +38,10 @@ export class CallProcessor<Options extends object = object> extends FrameProcess
     return this.#own.pacing ? resolvePacing(this.#own.pacing) : this.callContext.pacing;
   }
 
+  protected get instructions(): string {
+    return this.#own.instructions ?? this.callContext.instructions;
+  }
+
   protected get activity(): Activity {
     return this.callContext.activity;
   }

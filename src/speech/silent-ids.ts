@@ -14,7 +14,7 @@ export function isRemovableId(id: string): boolean {
   return !isQuantity && !isTimestamp && !isPhrase;
 }
 
-/** A filter that drops the removable ids where they stand as whole tokens, in any case. The set may grow. */
+/** A filter that drops these ids where they stand as whole tokens, in any case. The set may grow. */
 export function silentIdFilter(ids: ReadonlySet<string>): TextFilter {
   let size = 0;
   let byInitial = new Map<string, string[]>();
@@ -24,7 +24,7 @@ export function silentIdFilter(ids: ReadonlySet<string>): TextFilter {
       size = ids.size;
       byInitial = new Map();
       // Ids are looked for in text that has lost its markup, so they lose theirs too.
-      const cleaned = [...ids].filter(isRemovableId).map((id) => stripMarkup(id).trim().toLowerCase());
+      const cleaned = [...ids].map((id) => stripMarkup(id).trim().toLowerCase());
       for (const id of cleaned.sort((a, b) => b.length - a.length)) {
         byInitial.set(id.charAt(0), [...(byInitial.get(id.charAt(0)) ?? []), id]);
       }

@@ -30,8 +30,10 @@ function keysOf(name: string, value: unknown): string[] {
 }
 
 /** The fields of `silent` that are never spoken: those listed in some `issued`, and those named like an id. */
+export function isIdField(name: string, issued: readonly string[]): boolean {
+  return issued.includes(name) || /(_id|Id)$/.test(name);
+}
+
 export function silentIds(silent: unknown, issued: readonly string[]): [name: string, id: string][] {
-  return [...leaves(silent)]
-    .filter(([name]) => issued.includes(name) || /(_id|Id)$/.test(name))
-    .map(([name, value]) => [name, String(value)]);
+  return [...leaves(silent)].filter(([name]) => isIdField(name, issued)).map(([name, value]) => [name, String(value)]);
 }

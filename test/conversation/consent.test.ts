@@ -60,7 +60,7 @@ test("keypad 1 during the read-back is no consent", async () => {
   expect(backend.runs).toEqual([]);
 });
 
-test.each(["no", "no thanks", "make it Friday", "who is Doctor Lee?"])(
+test.each(["no", "no thanks", "make it Friday", "can you make it Friday?"])(
   "%j voids the proposal, and goes to the model",
   async (words) => {
     const { call, backend } = await afterReadBack(["I see.", "Pardon?"]);
@@ -90,13 +90,23 @@ test("'say that again' gets the whole read-back", async () => {
 });
 
 test.each([
-  [55_000, ["Tuesday"]],
-  [61_000, []],
-])("a yes after %i ms of nothing books %j", async (ms, days) => {
+  [15_000, booked("Tuesday")],
+  [40_000, phrases.askAgain],
+  [61_000, "Yes to what?"],
+])("a spoken yes after %i ms of nothing gets %j", async (ms, sentence) => {
   const { call, backend } = await afterReadBack(["Yes to what?"], { idleSecs: 300 });
   await clock.advance(ms);
-  await ask(call, "yes");
-  expect(backend.days).toEqual(days);
+  await call.says("Okay.", { ms: 200 });
+  expect(await call.listen()).toBe(sentence);
+  expect(backend.days).toEqual(sentence === booked("Tuesday") ? ["Tuesday"] : []);
+});
+
+test("a late yes counts when it is said again, or keyed", async () => {
+  const [{ call }, keyed] = [await afterReadBack(), await afterReadBack()];
+  await clock.advance(30_000);
+  await keyed.call.presses("1");
+  expect(await keyed.call.listen()).toBe(booked("Tuesday"));
+  expect([await ask(call, "yes"), await ask(call, "yes")]).toEqual([phrases.askAgain, booked("Tuesday")]);
 });
 
 test("a yes to 'are you still there?' is no consent", async () => {
@@ -113,15 +123,6 @@ test("one yes buys one write", async () => {
   await ask(call, "yes");
   expect(await ask(call, "yes")).toBe("Anything else?");
   expect(backend.runs).toHaveLength(1);
-});
-
-test("a question that came with the yes goes to the model after the outcome", async () => {
-  const { call } = await afterReadBack(["Ten High Street."]);
-  expect(await ask(call, "yes, what's the address?")).toBe(`${booked("Tuesday")} Ten High Street.`);
-  expect(lastRequest(call).messages.slice(-2)).toMatchObject([
-    { role: "tool" },
-    { role: "user", content: "what's the address?" },
-  ]);
 });
 
 test("a yes waits for a transcript that is still pending", async () => {

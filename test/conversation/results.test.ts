@@ -86,15 +86,6 @@ test("silent ids are cut from the model's text, and a label beside one is not", 
   expect(said).toBe("Found. It is on Tuesday in upstairs.");
 });
 
-test("a silent id that could be an ordinary number is spoken, with a warning", async () => {
-  const { call, said } = await runWith(
-    () => reply("Found.", { silent: { slot_id: 3 }, runLlm: true }),
-    ["It is at 3."],
-  );
-  expect(said).toBe("Found. It is at 3.");
-  expect(call.errors).toEqual([expect.stringContaining("slot_id")]);
-});
-
 test("a silent id in the author's own sentence is spoken", async () => {
   const { said } = await runWith(() => reply("Your code is AB12X.", { silent: { order_id: "AB12X" } }));
   expect(said).toBe("Your code is AB12X.");

@@ -37,15 +37,21 @@ describe("a yes", () => {
     expect(call.errors).toEqual([]);
   });
 
-  test("with a question commits, and then the model gets the question", async () => {
+  test("with a question gets the model's answer and the read-back again, and only then counts", async () => {
     const { call, runs } = await asked();
     await call.says("Yes, what's the address?");
+    expect([runs, call.heard()]).toEqual([[], [MONDAY, "Model here.", MONDAY]]);
+    await call.says("Yes.");
+    expect([runs, call.heard().at(-1)]).toEqual([["Monday"], BOOKED]);
+  });
+
+  test("with something new gets the short question if the model proposes the same, and counts the second time", async () => {
+    const { book, runs } = booking();
+    const call = await dial([book], () => [["book", { day: "Monday" }]]);
+    for (const words of ["Monday please.", "Yes, and I'll bring my dog."]) await call.says(words);
+    expect([runs, call.heard()]).toEqual([[], [MONDAY, phrases.askAgain]]);
+    await call.says("Yes, and I'll bring my dog.");
     expect(runs).toEqual(["Monday"]);
-    expect(call.heard()).toEqual([MONDAY, BOOKED, "Model here."]);
-    expect(call.model.requests.at(-1)).toMatchObject({
-      last: expect.stringContaining("address"),
-      outputs: [{}, { status: "ok" }],
-    });
   });
 
   test("that is typed counts once the read-back was played, and not before", async () => {

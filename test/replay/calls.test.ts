@@ -99,12 +99,13 @@ test("the stuck hand-off is heard in the replay, and does not run", async () => 
   expect([diff, handOffs]).toEqual([undefined, 1]);
 });
 
-test("today's date is the recorder's, whatever the time zone of the replay", async () => {
+test("the default time zone is the recorder's, whatever that of the replay", async () => {
   const { bot, call } = await chat();
-  const moved = call.recording.replace(/"utc_offset_mins":-?\d+/, '"utc_offset_mins":780');
-  expect((await replay(parseRecording(moved), bot)).diff).toMatch(/Mon Mar 01 2027.*\n.*Tue Mar 02 2027/);
-  const agreed = parseRecording(moved.replace("Mon Mar 01", "Tue Mar 02"));
-  expect((await replay(agreed, bot)).diff).toBeUndefined();
+  const moved = call.recording.replaceAll(`"${Intl.DateTimeFormat().resolvedOptions().timeZone}"`, '"Pacific/Apia"');
+  expect(moved).toContain("Pacific/Apia");
+  expect((await replay(parseRecording(moved), bot)).diff).toBeUndefined();
+  const { diff } = await replay(parseRecording(moved), defineBot({ ...bot, timeZone: "Asia/Tokyo" }));
+  expect(diff).toMatch(/Pacific\/Apia.*\n.*Asia\/Tokyo/);
 });
 
 test("a changed greeting is shown field by field", async () => {

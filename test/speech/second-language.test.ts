@@ -72,10 +72,12 @@ test("fillers, a check-in and the timeout", async () => {
 test("a read-back in its own spoken form, and its own yes with a question", async () => {
   const { call, booked } = await start({ llm: [calling("reservar"), ANSWER] });
   expect(await answerTo(call, "Quiero una cita")).toBe(READ_BACK);
-  expect(await answerTo(call, "Sí, ¿dónde está?")).toBe(`${BOOKED} ${ANSWER}`);
+  expect(await answerTo(call, "Sí, ¿dónde está?")).toBe(`${ANSWER} ${READ_BACK}`);
+  expect(booked).toEqual([]);
+  expect(await answerTo(call, "Sí")).toBe(BOOKED);
   expect(booked).toHaveLength(1);
   expect(call.sounds.map(({ text }) => text).join(" ")).toContain(
-    "Con la Dra. Gil a las nueve, por cinco euros. ¿Lo reservo? Hecho, código cuatro cero siete. Está en la calle Mayor ocho.",
+    "Con la Dra. Gil a las nueve, por cinco euros. ¿Lo reservo? Hecho, código cuatro cero siete.",
   );
 });
 

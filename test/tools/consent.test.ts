@@ -18,7 +18,7 @@ function reading() {
   const play = (id, prompt?) => (consent.queued(id, prompt), consent.playing(id));
   const finish = (id) => (consent.ended(id), consent.heard(id, clock.now()));
   const says = (text) => consent.answer({ text, source: "speech", startedAt: clock.now() });
-  consent.propose(READ_BACK, (state) => states.push(state));
+  consent.propose("book", READ_BACK, (state) => states.push(state));
   play("first");
   return { consent, clock, call, states, errors, play, finish, says };
 }
@@ -39,14 +39,14 @@ test.each([
     play(id);
     finish(id);
     consent.interrupted();
-    expect(says("Yes.")).toEqual({ kind: "void" });
+    expect(says("Yes.")).toMatchObject({ kind: "void" });
   }
   expect([states, states.at(-1), consent.open, clock.pendingTimers]).toEqual([before, state, undefined, 0]);
 });
 
 test("a new proposal voids the last, whose read-back does not count for it", () => {
   const { consent, states, finish, says } = reading();
-  consent.propose("Shall I cancel it?", (state) => states.push(`second ${state}`));
+  consent.propose("cancel", "Shall I cancel it?", (state) => states.push(`second ${state}`));
   finish("first");
   expect(says("Yes.")).toMatchObject({ kind: "ask-again", text: "Shall I cancel it?" });
   expect(states).toEqual(["reading", "void", "second reading"]);
@@ -69,5 +69,5 @@ test("an answer is judged in the call's present language, and one that throws vo
       throw error;
     },
   };
-  expect([says("Yes."), states.at(-1), errors]).toEqual([{ kind: "void" }, "void", [error]]);
+  expect([says("Yes."), states.at(-1), errors]).toEqual([{ kind: "void", refused: true }, "void", [error]]);
 });

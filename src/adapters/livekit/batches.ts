@@ -51,9 +51,10 @@ export class Batches {
   }
 
   /** LiveKit runs the model again if any tool returns a value. So a `reply` returns none, and `#finish` fills it in. */
-  async execute(tool: ToolDefinition, input: unknown, { ctx, abortSignal }: llm.ToolOptions): Promise<unknown> {
+  async execute(tool: ToolDefinition, sent: unknown, { ctx, abortSignal }: llm.ToolOptions): Promise<unknown> {
     const { work } = this;
     const { speechHandle: speech, functionCall } = ctx;
+    const input = work.speech.ids.restore(sent);
     this.line.hidden.add(input, tool.pii);
     const run = work.begin(tool, functionCall, tool.readBack !== undefined || tool.cancelOnInterruption);
     abortSignal.addEventListener("abort", () => work.pass([run]));
@@ -137,14 +138,17 @@ export class Batches {
   #propose({ tool, call }: Run, checked: Checked, item: Output, outcome: ToolOutcome, more: boolean): void {
     const { gate, speaker, work } = this;
     const number = ++this.#readBacks;
-    gate.propose(outcome.say ?? "", (state, question) => {
+    gate.propose(tool.name, outcome.say ?? "", (state) => {
       if (state === "void") setOutput(item, outcome, VOID);
       if (state !== "accepted") return;
       setOutput(item, outcome, AGREED);
       if (tool.background) speaker.say(tool.background.say);
       const run = work.begin(tool, call, tool.cancelOnInterruption);
-      const due = more || question ? [{ question }] : [];
-      work.detach(run, checked, { earlier: () => number !== this.#readBacks, followUp: () => due.pop() });
+      let outcomes = 0;
+      work.detach(run, checked, {
+        earlier: () => number !== this.#readBacks,
+        followUp: () => more && outcomes++ === 0,
+      });
     });
   }
 }

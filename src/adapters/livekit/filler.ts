@@ -41,7 +41,7 @@ export class Filler {
 
   #next(): voice.SpeechHandle | undefined {
     // Each tool of a batch has a scheduler, and they fire together.
-    if (this.speaker.speakingOwn || this.gate.open) return undefined;
+    if (this.speaker.speakingOwn || this.gate.asking) return undefined;
     // There is no hold sound to follow the lines, so they go on.
     const [text] = this.#lines.next(this.line.language.phrases, Infinity, false);
     if (!text) return undefined;

@@ -4,7 +4,7 @@ import { wordsOf } from "../../speech/words.js";
 import { Consent, type Prompt, type ProposalListener } from "../../tools/consent/consent.js";
 import type { Caller, Turn } from "./caller.js";
 import { runModel } from "./history.js";
-import type { Line } from "./line.js";
+import { type Line, until } from "./line.js";
 import type { Speaker } from "./speaker.js";
 import type { Utterance } from "./utterance.js";
 
@@ -13,6 +13,8 @@ const ROUND_TRIP_MS = 200;
 const ENDING_ECHO_MS = 500;
 /** How long a yes waits for the words of sound that came with it. */
 const LATE_WORDS_MS = 2000;
+/** LiveKit schedules its reply to a turn within this time. */
+const REPLY_START_MS = 1000;
 
 /** Plays the prompts of the consent state machine, and tells it what LiveKit played and what the caller answered. */
 export class Gate {
@@ -40,12 +42,18 @@ export class Gate {
     return this.#consent.open !== undefined;
   }
 
-  propose(readBack: string, listener: ProposalListener): void {
-    this.#consent.propose(readBack, (state, question) => {
+  /** A proposal is open, and the model is not answering a question about it. */
+  get asking(): boolean {
+    return this.open && !this.#consent.resume();
+  }
+
+  propose(tool: string, readBack: string, listener: ProposalListener): void {
+    const whole = this.#consent.heardBefore !== readBack;
+    this.#consent.propose(tool, readBack, (state) => {
       if (state === "void") this.#lateWords?.cancel();
-      listener(state, question);
+      listener(state);
     });
-    this.#ask(readBack);
+    this.#ask(whole ? readBack : this.line.language.phrases.askAgain, { whole, reprompt: false });
   }
 
   withdraw(): void {
@@ -57,10 +65,11 @@ export class Gate {
     this.#lateWords?.cancel();
     if (!this.open) {
       this.caller.clear();
+      this.withdraw();
       return false;
     }
     const turn = this.#turnOf(message);
-    if (!turn.unsettled || !this.#consent.wouldAccept({ ...turn, partial: false })) return this.#answer(turn);
+    if (!turn.unsettled || this.#consent.preview({ ...turn, partial: false }) !== "accept") return this.#answer(turn);
     this.#awaitWords(message, turn.text);
     return true;
   }
@@ -88,11 +97,20 @@ export class Gate {
     this.caller.clear();
     const decision = this.#consent.answer(turn);
     if (decision.kind === "ask-again") this.#ask(decision.text, decision.prompt);
-    return decision.kind !== "void";
+    else if (decision.kind === "question") void this.#askAfterAnswer();
+    return decision.kind === "accept" || decision.kind === "ask-again";
+  }
+
+  async #askAfterAnswer(): Promise<void> {
+    const { line, speaker, caller } = this;
+    await until(line, () => !speaker.idle, REPLY_START_MS);
+    await until(line, () => !this.#consent.resume() || (speaker.idle && !caller.midTurn));
+    const asking = this.#consent.resume();
+    if (asking) this.#ask(asking.text, asking.prompt);
   }
 
   /** The caller may cut in. Over uninterruptible speech LiveKit would drop their "no, Friday" unheard. */
-  #ask(text: string, prompt?: Prompt): void {
+  #ask(text: string, prompt: Prompt): void {
     const utterance = (this.#prompt = this.speaker.say(text));
     this.#consent.queued(utterance, prompt);
     // It counts from now, because speech that fails in LiveKit never starts to play.

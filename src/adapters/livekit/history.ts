@@ -28,12 +28,22 @@ export function recordOutcome(line: Line, call: llm.FunctionCall, outcome: ToolO
   return items;
 }
 
+/** The chat context of a second request. Only that request holds the note. */
+export function withRetryNote(
+  chatCtx: llm.ChatContext,
+  { said, note }: { said: string; note: string },
+): llm.ChatContext {
+  const copy = chatCtx.copy();
+  if (said) copy.addMessage({ role: "assistant", content: said });
+  copy.addMessage({ role: "system", content: note });
+  return copy;
+}
+
 /** Runs the model. Undefined if the session takes no speech, as when it is closing. */
-export function runModel(line: Line, items: llm.ChatItem[] = [], question?: string): voice.SpeechHandle | undefined {
+export function runModel(line: Line, items: llm.ChatItem[] = []): voice.SpeechHandle | undefined {
   const { session } = line;
   const chatCtx = session.currentAgent.chatCtx.copy();
   // An agent that has taken over keeps no calls of tools that it lacks.
   chatCtx.insert(items.filter((item) => !chatCtx.getById(item.id)));
-  if (question) chatCtx.addMessage({ role: "user", content: question });
   return unlessClosing(() => session.generateReply({ chatCtx, toolChoice: "auto", inputModality: "audio" }));
 }

@@ -19,8 +19,8 @@ export interface LateOutcome {
   kind?: "write" | "background" | undefined;
   /** Something else has been read back since. */
   earlier?(): boolean;
-  /** What the model must still take up once this was told. */
-  followUp?(): { question: string | undefined } | undefined;
+  /** Whether the model still has something to take up once this was told. */
+  followUp?(): boolean;
 }
 
 /** Outcomes that come after LiveKit's tool call is over. Each goes into the history at once, and is told at a pause. */
@@ -75,7 +75,7 @@ export class LateOutcomes {
     if (say && !(await this.#say(late, items, lead + say))) return;
     const followUp = late.followUp?.();
     if (gate.open || line.signal.aborted || !(runLlm || followUp)) return;
-    const phrased = await this.#phrase(items, followUp?.question);
+    const phrased = await this.#phrase(items);
     if (phrased || say || !write) return;
     await this.#pause(late);
     await this.#say(late, items, lead + stock);
@@ -106,9 +106,9 @@ export class LateOutcomes {
   }
 
   /** True if the model said something, to its end. */
-  async #phrase(items: llm.ChatItem[], question: string | undefined): Promise<boolean> {
+  async #phrase(items: llm.ChatItem[]): Promise<boolean> {
     const { ttsErrors } = this.speaker;
-    const handle = runModel(this.line, items, question);
+    const handle = runModel(this.line, items);
     if (!handle) return false;
     await handle.waitForPlayout();
     const spoke = handle.chatItems.some((item) => item.type === "message" && item.role === "assistant");

@@ -16,7 +16,8 @@ export function lazyStream<T>(open: (cancelled: AbortSignal) => Promise<Readable
       },
       cancel(reason) {
         cancelled.abort();
-        return reader?.cancel(reason);
+        // It may reject with the abort above.
+        return reader?.cancel(reason).catch(() => {});
       },
     },
     { highWaterMark: 0 },

@@ -1,4 +1,4 @@
-import type { ReadableStream } from "node:stream/web";
+import { type ReadableStream, TransformStream } from "node:stream/web";
 import type { llm } from "@livekit/agents";
 import { type CallActions, checkNumber, type EndReason } from "../../core/call.js";
 import { withDeadline } from "../../core/deadline.js";
@@ -6,11 +6,11 @@ import { Batches } from "./batches.js";
 import { Caller } from "./caller.js";
 import { Filler } from "./filler.js";
 import { Gate } from "./gate.js";
+import { LateOutcomes } from "./late-outcomes.js";
 import { lazyStream } from "./lazy-stream.js";
 import { type Line, until } from "./line.js";
 import type { LivekitOptions } from "./livekit-tools.js";
-import { type ModelChunk, speakableText } from "./model-text.js";
-import { LateOutcomes } from "./late-outcomes.js";
+import { checkedReply, type Model, type ModelChunk } from "./model-text.js";
 import { type Agent, on } from "./sdk.js";
 import { Speaker } from "./speaker.js";
 import { Work } from "./work.js";
@@ -51,8 +51,8 @@ export class LiveCall implements Omit<CallActions, "collectDigits"> {
   }
 
   /** Stands before an agent's `llmNode`, which `model` calls. */
-  reply(chatCtx: llm.ChatContext, model: () => Promise<ReadableStream<ModelChunk> | null>): ReadableStream<ModelChunk> {
-    const { session, language } = this.line;
+  reply(chatCtx: llm.ChatContext, model: Model): ReadableStream<ModelChunk> {
+    const { session } = this.line;
     const { items } = chatCtx;
     const isNewTurn = (item: llm.ChatItem): boolean =>
       item.type === "message" && item.role === "user" && !session.history.getById(item.id);
@@ -61,9 +61,10 @@ export class LiveCall implements Omit<CallActions, "collectDigits"> {
       const last = items.at(-1);
       if (last && this.batches.final.delete(last)) return null;
       if (turns.length > 0 && (await this.#isAnswered(turns, signal))) return null;
-      const stream = await model();
-      if (!stream || this.options.filterText === false) return stream;
-      return stream.pipeThrough(speakableText(language, this.#work.ids.values));
+      // A generator that waits for a hung model cannot be cancelled, so the model's stream is.
+      const cancellable: Model = async (retry) =>
+        (await model(retry))?.pipeThrough(new TransformStream<ModelChunk, ModelChunk>(), { signal }) ?? null;
+      return checkedReply(this.line, this.#work, cancellable, this.options.filterText === false);
     });
   }
 

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { JobContext, voice } from "@livekit/agents";
 import { z } from "zod";
-import { SetupError } from "../../core/setup-error.js";
-import { providerTool } from "../../services/provider-tool.js";
 import type { Call, CallIdentity } from "../../core/call.js";
-import { isOpen } from "../../journal/journal.js";
 import { checkOptions, option } from "../../core/options.js";
+import { SetupError } from "../../core/setup-error.js";
+import { isOpen } from "../../journal/journal.js";
+import { providerTool } from "../../services/provider-tool.js";
 import type { Tool, ToolDefinition } from "../../tools/tool.js";
 import { type AdapterOptions, ToolHost } from "../tool-host.js";
+import { withRetryNote } from "./history.js";
 import { until } from "./line.js";
 import { LiveCall } from "./live-call.js";
 import { type Agent, on, type Sdk, sdkOf, type Session } from "./sdk.js";
@@ -24,7 +25,7 @@ export interface LivekitOptions extends AdapterOptions {
   transfer?: (to: string, call: Call) => unknown;
   /** Carries out `call.end()`, once the session has closed. Default: deletes the job's room. */
   hangUp?: (call: Call) => unknown;
-  /** False lets the model's own text through as it is, for LiveKit's expressive markup. Default true. */
+  /** False lets the model's own text through as it is, for LiveKit's expressive markup, but for a false claim. Default true. */
   filterText?: boolean;
 }
 
@@ -146,7 +147,8 @@ async function equip(live: LiveCall, agent: Agent, tools: readonly ToolDefinitio
   taken.add(agent);
   live.agents.add(agent);
   const llmNode = agent.llmNode.bind(agent);
-  agent.llmNode = async (chatCtx, ...rest) => live.reply(chatCtx, () => llmNode(chatCtx, ...rest));
+  agent.llmNode = async (chatCtx, ...rest) =>
+    live.reply(chatCtx, (retry) => llmNode(retry ? withRetryNote(chatCtx, retry) : chatCtx, ...rest));
   const added = tools.map((tool) =>
     live.line.sdk.llm.tool({
       // As JSON Schema, so that LiveKit leaves the validation to us.

@@ -1,11 +1,11 @@
 import type { llm } from "@livekit/agents";
-import { SilentIds } from "../../tools/values/silent-ids.js";
+import { ModelSpeech } from "../../tools/model-speech.js";
 import type { Settlement } from "../../tools/results.js";
 import type { Checked, Hooks } from "../../tools/session.js";
 import type { ToolDefinition } from "../../tools/tool.js";
 import type { Filler } from "./filler.js";
-import { type Line, until } from "./line.js";
 import type { LateOutcome, LateOutcomes } from "./late-outcomes.js";
+import { type Line, until } from "./line.js";
 import type { Speaker } from "./speaker.js";
 
 /** One tool call, from the model's request or from the caller's yes. */
@@ -20,6 +20,8 @@ export interface Run extends Hooks {
   passed: boolean;
   /** Its latest progress, while that waits for a pause. */
   heldProgress?: string | undefined;
+  /** It is a write that the caller has agreed to. */
+  writes: boolean;
   /** Set once its arguments are found valid. */
   checked?: Checked;
   /** What LiveKit's tool call was answered with. */
@@ -28,7 +30,7 @@ export interface Run extends Hooks {
 
 /** The tools that are running, whoever started them. */
 export class Work {
-  readonly ids: SilentIds;
+  readonly speech: ModelSpeech;
   readonly #runs = new Set<Run>();
 
   constructor(
@@ -37,7 +39,10 @@ export class Work {
     readonly late: LateOutcomes,
     readonly filler: Filler,
   ) {
-    this.ids = new SilentIds(() => line.tools.values(), line.report);
+    this.speech = new ModelSpeech(() => {
+      const { instructions } = line.session.currentAgent;
+      return { tools: line.tools, language: line.language, instructions: String(instructions) };
+    });
   }
 
   get running(): boolean {
@@ -59,6 +64,7 @@ export class Work {
       startedAt: this.line.clock.now(),
       background: false,
       passed: false,
+      writes: false,
       signals: [controller.signal, this.line.signal],
       progress: (text) => this.#progress(run, text),
       onDeadline() {},
@@ -78,9 +84,9 @@ export class Work {
   /** Ends a run, and gives its settlement as the model and the caller get it. */
   settle(run: Run, given: Settlement): Settlement {
     const { line } = this;
-    const settlement = line.toolSession.accept(given);
-    const { status, silent } = settlement.outcome;
-    this.ids.note(run.tool.name, silent);
+    const { outcome, runLlm } = line.toolSession.accept(given);
+    const { status } = outcome;
+    const settlement = { outcome: this.speech.note(run.tool.name, run.checked?.input, outcome, run.writes), runLlm };
     if (!this.#runs.delete(run)) return settlement;
     run.controller.abort(new DOMException("The result is no longer wanted", "AbortError"));
     const secs = (line.clock.now() - run.startedAt) / 1000;
@@ -93,7 +99,7 @@ export class Work {
   detach(run: Run, checked: Checked, about: Pick<LateOutcome, "earlier" | "followUp"> = {}): void {
     const { toolSession, language, report } = this.line;
     const write = run.tool.effect === "write";
-    run.background = run.tool.background !== undefined;
+    Object.assign(run, { checked, writes: write, background: run.tool.background !== undefined });
     const work = (): Promise<void> =>
       new Promise((done) => {
         const onOutcome = (given: Settlement): void => {

@@ -34,11 +34,17 @@ export class TurnVerdictFrame extends SystemFrame {
   constructor(
     /** False hands the turn to the model. */
     readonly handled: boolean,
-    /** A question that came with a yes. The model gets it after the outcome. */
-    readonly question?: string,
+    /** The turn is a question, which the model answers though the proposal stays open. */
+    readonly isQuestion: boolean = false,
   ) {
     super();
   }
+}
+
+/** The caller has just heard this read-back, so if this tool call gives the same, the short question will do. */
+export class HeardBeforeFrame extends FieldsFrame<HeardBeforeFrame> {
+  declare readonly toolCallId: string;
+  declare readonly readBack: string;
 }
 
 /** A line from a running tool, to use as the next filler. */

@@ -1,10 +1,11 @@
-import { newCallId, parseArguments, type LlmRequest, type ToolCall } from "../../core/conversation.js";
+import { type LlmRequest, newCallId, parseArguments, type ToolCall } from "../../core/conversation.js";
 import { DeadlineError, readStream } from "../../core/deadline.js";
 import {
   type Frame,
   FrameDirection,
   type FunctionCall,
   FunctionCallsStartedFrame,
+  hasOutcome,
   InterruptionFrame,
   LLMContextFrame,
   LLMFullResponseEndFrame,
@@ -16,6 +17,7 @@ import {
 import { isProgress, probedLlm } from "../../services/probes.js";
 import type { LlmEvent, LlmService } from "../../services/types.js";
 import { RequestUsage } from "../../services/usage.js";
+import { SilentIds } from "../../tools/values/silent-ids.js";
 import { CallProcessor } from "../call-processor.js";
 import { type Attempt, BadAnswerError, Failover, FLAG } from "../failover.js";
 
@@ -29,6 +31,7 @@ const MAX_CALLS = 16;
 /** Streams one response at a time. Its calls start only once the whole response has arrived. */
 export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: LlmService | undefined }> {
   readonly #usedIds = new Set<string>();
+  readonly #ids = new SilentIds(() => this.tools.values());
   #failover: Failover<LlmService> | undefined;
   #run: AbortController | undefined;
   /** Where a retry goes. */
@@ -39,6 +42,7 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof LLMContextFrame) return void this.#respond(frame);
     if (frame instanceof InterruptionFrame) this.#run?.abort();
+    else if (hasOutcome(frame)) this.#ids.hide(frame.result);
     this.pushFrame(frame, direction);
   }
 
@@ -79,7 +83,10 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
     if (!ok) toolCalls = [];
     const offered = context.tools.map(({ name }) => name);
     const wasRemoved = ({ name }: ToolCall): boolean => !offered.includes(name) && this.tools.has(name);
-    const calls = toolCalls.map((call) => ({ ...toFunctionCall(call), ...(wasRemoved(call) && { offered }) }));
+    const calls = toolCalls.map((call) => ({
+      ...toFunctionCall(call, this.#ids),
+      ...(wasRemoved(call) && { offered }),
+    }));
     this.atomically(() => {
       if (toolsOn && calls.length > 0) this.broadcastFrame(() => new FunctionCallsStartedFrame(calls));
       this.pushFrame(new LLMFullResponseEndFrame(!ok));
@@ -122,8 +129,8 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
   }
 }
 
-function toFunctionCall({ id, name, arguments: json, runLlm }: ToolCall): FunctionCall {
-  return { toolCallId: id, functionName: name, arguments: parseArguments(json), runLlm };
+function toFunctionCall({ id, name, arguments: json, runLlm }: ToolCall, ids: SilentIds): FunctionCall {
+  return { toolCallId: id, functionName: name, arguments: ids.restore(parseArguments(json)), runLlm };
 }
 
 /** Providers reject a history with broken JSON or a malformed name in it, for the rest of the call. */

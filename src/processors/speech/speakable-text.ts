@@ -9,29 +9,41 @@ import {
   LLMTextFrame,
   TTSSpeakFrame,
 } from "../../pipeline/frames/index.js";
-import { type SpeechPart, speechParts, SpeechStream } from "../../speech/speech-stream.js";
+import type { ReplyStream } from "../../speech/reply-stream.js";
+import { type SpeechPart, speechParts } from "../../speech/speech-stream.js";
+import { ModelSpeech, WITHHELD } from "../../tools/model-speech.js";
 import { CallProcessor } from "../call-processor.js";
-import { SilentIds } from "../../tools/values/silent-ids.js";
 
-/** Lets only plain speech reach TTS, in its spoken form, a clause or a sentence at a time. */
+/** Lets only plain speech with no false claim reach TTS, in its spoken form, a clause or a sentence at a time. */
 export class SpeakableTextProcessor extends CallProcessor {
-  readonly #ids = new SilentIds(() => this.tools.values(), this.report);
-  #response: { contextId: string; stream: SpeechStream; parts: string[] } | undefined;
-  /** The parts of a response that broke off. Its retry does not say them again. */
+  readonly #speech = new ModelSpeech(() => ({
+    tools: this.tools,
+    language: this.language,
+    instructions: this.instructions,
+  }));
+  #response: { contextId: string; stream: ReplyStream; parts: string[] } | undefined;
+  /** The parts of a response that broke off or was cut at a claim. The next one does not say them again. */
   #saidAlready: readonly string[] = [];
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof LLMTextFrame) return this.#release(this.#response?.stream.push(frame.text));
     if (frame instanceof TTSSpeakFrame) frame.parts = speechParts(frame.text, this.language);
     else if (frame instanceof LLMFullResponseStartFrame) {
-      const stream = new SpeechStream(this.language, this.#ids.values);
-      this.#response = { contextId: frame.contextId, stream, parts: [] };
-    } else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) {
-      if (frame instanceof LLMFullResponseEndFrame && !frame.failed) this.#release(this.#response?.stream.flush());
-      this.#saidAlready = (frame instanceof LLMFullResponseEndFrame && frame.failed && this.#response?.parts) || [];
-      this.#response = undefined;
-    } else if (hasOutcome(frame)) this.#ids.note(frame.functionName, frame.result.silent);
+      this.#response = { contextId: frame.contextId, stream: this.#speech.stream(), parts: [] };
+    } else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) this.#end(frame);
+    else if (hasOutcome(frame)) {
+      this.#speech.note(frame.functionName, frame.arguments, frame.result, frame.owed === "write");
+    }
     this.pushFrame(frame, direction);
+  }
+
+  #end(frame: LLMFullResponseEndFrame | InterruptionFrame): void {
+    const { stream, parts = [] } = this.#response ?? {};
+    const ended = frame instanceof LLMFullResponseEndFrame;
+    if (ended && !frame.failed) this.#release(stream?.flush());
+    if (stream?.withheld) this.pushError(WITHHELD, "The model");
+    this.#saidAlready = ended && (frame.failed || stream?.withheld) ? parts : [];
+    this.#response = undefined;
   }
 
   #release(parts: readonly SpeechPart[] = []): void {

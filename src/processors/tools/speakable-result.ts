@@ -4,6 +4,7 @@ import {
   type FrameDirection,
   FunctionCallsStartedFrame,
   hasOutcome,
+  HeardBeforeFrame,
   InterruptionFrame,
   SpeechEndedFrame,
   TTSSpeakFrame,
@@ -27,6 +28,7 @@ export class SpeakableResultProcessor extends CallProcessor {
   #unheard: MustHear[] = [];
   /** The call that was last read back or agreed to. The caller takes a write's outcome to be about that one. */
   #inMind: string | undefined;
+  #heardBefore: HeardBeforeFrame | undefined;
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     this.pushFrame(frame, direction);
@@ -40,6 +42,7 @@ export class SpeakableResultProcessor extends CallProcessor {
       this.#endBatch();
       for (const { outcome, retellings } of this.#unheard.splice(0)) this.#say(outcome, retellings + 1);
     } else if (frame instanceof SpeechEndedFrame) this.#onEnded(frame);
+    else if (frame instanceof HeardBeforeFrame) this.#heardBefore = frame;
     else if (hasOutcome(frame)) this.#onOutcome(frame);
   }
 
@@ -73,7 +76,8 @@ export class SpeakableResultProcessor extends CallProcessor {
     if (result.status === "awaiting_consent") this.#inMind = toolCallId;
     if (owed === "write" && (this.#inMind ?? toolCallId) !== toolCallId) this.#notice("aboutEarlier");
     const guarded = owed !== undefined || result.status === "awaiting_consent";
-    const speak = new TTSSpeakFrame(result.say, {
+    const short = this.#heardBefore?.toolCallId === toolCallId && this.#heardBefore.readBack === result.say;
+    const speak = new TTSSpeakFrame(short ? this.language.phrases.askAgain : result.say, {
       toolCallId,
       protected: /* guard: protected */ guarded,
       interruptible: /* guard: uninterruptible */ !owed,

@@ -31,6 +31,8 @@ export function toHistory(messages: readonly Message[]): { system: TextBlockPara
     else if (message.role === "tool") {
       add("user", [{ type: "tool_result", tool_use_id: legalId(message.toolCallId), content: wellFormed(content) }]);
     } else if (message.role === "user") add("user", text(withoutNoteTags(content)));
+    // The first message's last paragraph tells the time. In a block of its own, it leaves the rest for all calls to share.
+    else if (message === messages[0]) system.push(...content.split(/\n\n(?![^]*\n\n)/).flatMap(text));
     else if (turns.length === 0) system.push(...text(content));
     // Most models take no system turn, and moving it to the front would void the cache.
     else add("user", note(content));

@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers";
 import type { Clock } from "../../core/clock.js";
 import { errorMessage } from "../../core/error-message.js";
-import type { AskOptions, Codec } from "../../pipeline/outside.js";
 import { SetupError } from "../../core/setup-error.js";
 import { TimerQueue } from "../../core/timer-queue.js";
-import type { Entry, EntryOf, Header, Recording } from "../../recording/format.js";
+import type { AskOptions, Codec } from "../../pipeline/outside.js";
+import type { Entry, EntryOf, Recording } from "../../recording/format.js";
 import { MIN_TIMER_MS } from "../../recording/stepped-clock.js";
 import { Tape } from "../../recording/tape.js";
 
@@ -33,7 +33,7 @@ export class Player extends Tape {
     super(false, false);
     this.clock = {
       now: () => this.#time,
-      date: () => recordedDate(header, this.#time),
+      date: () => new Date(Date.parse(header.started_at) + this.#time),
       after: (ms, callback) => {
         this.#onWait();
         return this.#timers.add(this.#time + Math.max(MIN_TIMER_MS, ms), callback);
@@ -132,12 +132,4 @@ export class Player extends Tape {
 
 export function wrongLine(line: number, error: unknown): SetupError {
   return new SetupError(`The recording, line ${line}: its value is wrong. ${errorMessage(error).replace(/\s+/g, " ")}`);
-}
-
-/** The model is told today's date, which must be that of the server that recorded the call. */
-function recordedDate({ started_at, utc_offset_mins }: Header, ms: number): Date {
-  const date = new Date(Date.parse(started_at) + ms);
-  const there = new Date(date.getTime() + utc_offset_mins * 60_000);
-  const day = new Date(there.getUTCFullYear(), there.getUTCMonth(), there.getUTCDate(), 12);
-  return Object.defineProperty(date, "toDateString", { value: () => day.toDateString() });
 }

@@ -1,4 +1,5 @@
 import { jsonIn } from "../../core/fields.js";
+import { VOICE_CALL } from "../../processors/model/context/time-notes.js";
 import { isObject } from "../../recording/frame-json.js";
 import type { Happening } from "./comparison.js";
 
@@ -10,6 +11,8 @@ const STRUCTURES = new Set(["function_calls", "context", "messages", "tool_calls
 const PLAIN_BASES = new Set<unknown>(["Frame", "DataFrame", "ControlFrame", "SystemFrame", "FieldsFrame"]);
 /** Older recordings lack these even on a user's frame. */
 const ONCE_LEFT_OUT = /\.(id|now|exception|\$verbatim)$/;
+/** The line that the runtime adds to the instructions. */
+const OPENING = new RegExp(`${VOICE_CALL} Today is [^.]*\\.( The call began [^.]*\\.)?`);
 const OUTCOME_FRAME = /^FunctionCall(Result|Update|Cancel)Frame$/;
 
 /** Cuts frames down to the fields that mean the same in every release. One view serves both sides of a comparison. */
@@ -46,12 +49,13 @@ export class View {
     const messages = context.messages.filter(isObject).flatMap((message, index): Fields[] => {
       const { content, ...rest } = message;
       // A tool message holds its outcome as JSON, unless a processor has put other text there.
-      if (rest.role === "tool") return [{ ...rest, content: withoutNote(jsonIn(String(content), content)) }];
-      if (rest.role === "user" || (rest.role === "system" && index === 0)) return [message];
+      if (rest.role === "tool") return [{ ...rest, content: withoutNote(jsonIn(String(content), content), "silent") }];
+      if (rest.role === "user") return [message];
+      if (rest.role === "system" && index === 0) return [{ ...rest, content: String(content).replace(OPENING, "") }];
       if (by === "ContextProcessor") history.add(content);
       if (!history.has(content)) return [message];
-      // What the bot said is compared as speech.
-      return rest.role === "assistant" && !rest.tool_calls ? [] : [rest];
+      // What the bot said is compared as speech, and notes as the frames that brought them.
+      return rest.tool_calls ? [rest] : [];
     });
     return { ...fields, context: { ...context, messages } };
   }
@@ -66,6 +70,8 @@ function pick(value: unknown, path: string, keep: (path: string) => boolean): un
   );
 }
 
-function withoutNote(outcome: unknown): unknown {
-  return isObject(outcome) && "status" in outcome ? { ...outcome, note: undefined, heard: undefined } : outcome;
+/** The model gets stand-ins in `silent`, so that is compared only in the result's own frame. */
+function withoutNote(outcome: unknown, also = "note"): unknown {
+  if (!isObject(outcome) || !("status" in outcome)) return outcome;
+  return { ...outcome, note: undefined, heard: undefined, [also]: undefined };
 }

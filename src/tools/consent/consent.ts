@@ -9,12 +9,12 @@ const EXPIRY_MS = 60_000;
  * Where a proposal stands. Both open states can become "void". "accepted" and "void" are final.
  *
  *     reading --(heard whole)--> awaiting --(yes)--> accepted
- *        ^------(ask again)---------'
+ *        ^--(ask again, or a question)'
  */
 export type ProposalState = "reading" | "awaiting" | "accepted" | "void";
 
-/** Follows one proposal. `question` came with the yes, and is for the model after the outcome. */
-export type ProposalListener = (state: ProposalState, question?: string) => void;
+/** Follows one proposal. */
+export type ProposalListener = (state: ProposalState) => void;
 
 /** Speech that asks for the caller's yes. */
 export interface Prompt {
@@ -24,8 +24,14 @@ export interface Prompt {
   reprompt: boolean;
 }
 
-/** What an answer did. For "ask-again", the host must speak `text` and report it as `queued` with this prompt. */
-export type Decision = Exclude<Verdict, { kind: "ask-again" }> | { kind: "ask-again"; text: string; prompt: Prompt };
+/** The host must speak `text`, and report it as `queued` with this prompt. */
+export interface Asking {
+  text: string;
+  prompt: Prompt;
+}
+
+/** What an answer did. After a "question" the host lets the model answer, and then calls `resume`. */
+export type Decision = Exclude<Verdict, { kind: "ask-again" }> | ({ kind: "ask-again" } & Asking);
 
 /** What the state machine needs of whoever carries the call. */
 export interface ConsentHost extends Pick<Clock, "after"> {
@@ -39,10 +45,13 @@ interface Proposal<Id> extends Asked {
   listener: ProposalListener;
   /** The prompts that a yes could still answer. */
   prompts: Map<Id, Prompt & { playback: "queued" | "playing" | "ended"; counted?: true }>;
+  /** The model is answering a question of the caller's. */
+  paused?: boolean;
   expiry?: Timer;
 }
 
 const READ_BACK: Prompt = { whole: true, reprompt: false };
+const REFUSED: Decision = { kind: "void", refused: true };
 
 /**
  * The consent state machine of one call. A proposal is a tool call that waits for the caller's yes, and at most one is
@@ -51,6 +60,8 @@ const READ_BACK: Prompt = { whole: true, reprompt: false };
  */
 export class Consent<Id> {
   #open: Proposal<Id> | undefined;
+  /** The proposal that the caller's last turn made void without refusing it. */
+  #passed: Asked | undefined;
 
   constructor(private readonly host: ConsentHost) {}
 
@@ -59,11 +70,23 @@ export class Consent<Id> {
     return this.#open;
   }
 
-  /** Opens a proposal, and voids the one before it. The host must then speak `readBack`. */
-  propose(readBack: string, listener: ProposalListener): void {
+  /** The read-back that the caller need not hear again, if the model proposes the same at once. */
+  get heardBefore(): string | undefined {
+    return this.#passed?.heard ? this.#passed.readBack : undefined;
+  }
+
+  /** Opens a proposal, and voids the one before it. The host must then speak `readBack`, unless it was `heardBefore`. */
+  propose(tool: string, readBack: string, listener: ProposalListener): void {
+    const same = this.#passed?.tool === tool && this.#passed.readBack === readBack ? this.#passed : undefined;
+    const { heard = false, earlier = [] } = same ?? {};
     this.withdraw();
-    this.#open = { readBack, listener, prompts: new Map(), reprompts: 0, heard: false, askedAt: undefined };
+    this.#open = { tool, readBack, earlier, heard, listener, prompts: new Map(), reprompts: 0, askedAt: undefined };
     listener("reading");
+  }
+
+  /** The model has answered the caller's question. Its answer may have changed what a yes means, so all is read again. */
+  resume(): Asking | undefined {
+    return this.#open?.paused ? { text: this.#open.readBack, prompt: READ_BACK } : undefined;
   }
 
   /** Voids the open proposal, if there is one. */
@@ -73,9 +96,11 @@ export class Consent<Id> {
 
   /** A prompt is on its way to the caller. */
   queued(id: Id, prompt = READ_BACK): void {
-    this.#open?.prompts.set(id, { ...prompt, playback: "queued" });
+    if (!this.#open) return;
+    this.#open.prompts.set(id, { ...prompt, playback: "queued" });
+    this.#open.paused = false;
     this.#restartExpiry();
-    if (prompt.reprompt) this.#open?.listener("reading");
+    if (prompt.reprompt) this.#open.listener("reading");
   }
 
   /** From now no yes counts until a prompt is heard, and a reprompt is used up. `playing` implies it. */
@@ -97,6 +122,7 @@ export class Consent<Id> {
 
   /** The bot has said something else. A yes might now answer that, so the read-back must be heard again. */
   spokeOver(): void {
+    if (this.#passed) this.#passed.heard = false;
     if (!this.#open) return;
     this.#open.askedAt = undefined;
     forgetHeard(this.#open);
@@ -118,28 +144,44 @@ export class Consent<Id> {
     if (proposal.heard) proposal.listener("awaiting");
   }
 
+  /** The prompts that are queued or playing. */
+  get speaking(): Id[] {
+    return [...(this.#open?.prompts ?? [])].flatMap(([id, { playback }]) => (playback === "ended" ? [] : [id]));
+  }
+
   /** The caller barged in. The read-back may now never be queued, and the proposal must still expire. */
   interrupted(): void {
     if (!this.#open?.expiry) this.#restartExpiry();
   }
 
-  /** Whether `answer` would accept the proposal. It changes nothing. */
-  wouldAccept(answer: Answer): boolean {
-    return this.#decide(answer).kind === "accept";
+  /** What `answer` would do. It changes nothing. */
+  preview(answer: Answer): Decision["kind"] {
+    return this.#decide(answer).kind;
   }
 
   /** Takes a turn of the caller's. With no proposal open, it is "void". */
   answer(answer: Answer): Decision {
-    const decision = this.#decide(answer);
-    if (decision.kind === "accept") this.#close("accepted", decision.question);
-    else if (decision.kind === "void") this.#close("void");
-    else if (decision.prompt.whole && this.#open) forgetHeard(this.#open);
+    const [proposal, decision] = [this.#open, this.#decide(answer)];
+    if (decision.kind === "accept") this.#close("accepted");
+    else if (decision.kind === "void" || !proposal) this.#close("void");
+    else if (decision.kind === "question") this.#pause(proposal);
+    else if (decision.prompt.whole) forgetHeard(proposal);
+    if (proposal && decision.kind === "void" && !decision.refused) {
+      this.#passed = { ...proposal, earlier: [...proposal.earlier, answer.text] };
+    }
     return decision;
+  }
+
+  #pause(proposal: Proposal<Id>): void {
+    proposal.prompts.clear();
+    Object.assign(proposal, { paused: true, heard: false, askedAt: undefined });
+    this.#restartExpiry();
+    proposal.listener("reading");
   }
 
   #decide(answer: Answer): Decision {
     const proposal = this.#open;
-    if (!proposal) return { kind: "void" };
+    if (!proposal) return REFUSED;
     try {
       const language = this.host.language();
       const verdict = judgeAnswer(proposal, answer, language);
@@ -150,7 +192,7 @@ export class Consent<Id> {
       return { kind: "ask-again", text, prompt: { whole, reprompt: true } };
     } catch (error) {
       this.host.onError(error);
-      return { kind: "void" };
+      return REFUSED;
     }
   }
 
@@ -160,11 +202,11 @@ export class Consent<Id> {
     this.#open.expiry = this.host.after(EXPIRY_MS, () => this.withdraw());
   }
 
-  #close(state: "accepted" | "void", question?: string): void {
+  #close(state: "accepted" | "void"): void {
     const proposal = this.#open;
-    this.#open = undefined;
+    this.#open = this.#passed = undefined;
     proposal?.expiry?.cancel();
-    proposal?.listener(state, question);
+    proposal?.listener(state);
   }
 }
 

@@ -1,12 +1,16 @@
 import type { Language } from "../../speech/language.js";
-import { wordsOf } from "../../speech/words.js";
 
 const MAX_REPROMPTS = 2;
+/** A sound this long after the question may be about anything. */
+const LATE_MS = 20_000;
 const KEYS: Record<string, "yes" | "no"> = { "DTMF: 1": "yes", "DTMF: 2": "no" };
 
 /** What is known of an open proposal when the caller answers. */
 export interface Asked {
+  tool: string;
   readBack: string;
+  /** Answers that went to the model, which then proposed the same again. */
+  earlier: readonly string[];
   /** The whole read-back was heard, and the bot has said nothing else since. */
   heard: boolean;
   /** When the latest prompt was heard to its end. */
@@ -27,40 +31,31 @@ export interface Answer {
 }
 
 export type Verdict =
-  /** `question` came with the yes, and is for the model after the outcome. */
-  | { kind: "accept"; question: string | undefined }
+  | { kind: "accept" }
   /** With `repeat`, the short question will not do. */
   | { kind: "ask-again"; repeat: boolean }
-  | { kind: "void" };
+  /** The model answers it, and the proposal stays open. */
+  | { kind: "question" }
+  /** The model takes the turn. Unless the caller `refused`, it may well propose the same again. */
+  | { kind: "void"; refused: boolean };
 
 /** The one rule for what counts as consent, whoever plays the read-back. */
 export function judgeAnswer(proposal: Asked, turn: Answer, language: Language): Verdict {
-  const keyed = turn.source === "keypad";
-  const answer = keyed ? (KEYS[turn.text] ?? "unclear") : classify(turn.text, proposal.readBack, language);
-  const fresh =
-    proposal.heard && proposal.askedAt !== undefined && /* guard: after-prompt */ turn.startedAt >= proposal.askedAt;
-  if (
-    /* guard: yes */ answer === "yes" &&
-    /* guard: heard */ fresh &&
-    /* guard: whole-turn */ !turn.partial &&
-    !turn.maybeEcho
-  ) {
-    return { kind: "accept", question: keyed ? undefined : language.questionAfterYes(turn.text) };
+  const { text, source, startedAt, partial } = turn;
+  const { tool, readBack, earlier, askedAt } = proposal;
+  const keyed = source === "keypad";
+  const answer = keyed ? (KEYS[text] ?? "unclear") : language.classifyConsent(text, readBack, { tool, earlier });
+  const empty = answer === "unclear" && (keyed ? /^DTMF: .$/.test(text) : language.isPlainlyUnclear(text));
+  if (!keyed && !empty && answer !== "no" && /* guard: question */ language.questionAfterYes(text) !== undefined) {
+    return { kind: "question" };
   }
-  const empty = keyed ? /^DTMF: .$/.test(turn.text) : language.isPlainlyUnclear(turn.text);
-  const askAgain = (answer === "yes" || (answer === "unclear" && empty)) && proposal.reprompts < MAX_REPROMPTS;
-  if (!askAgain) return { kind: "void" };
+  const fresh = proposal.heard && askedAt !== undefined && /* guard: after-prompt */ startedAt >= askedAt;
+  const late = source === "speech" && /* guard: late */ startedAt - (askedAt ?? startedAt) > LATE_MS;
+  const whole = /* guard: whole-turn */ !partial && !turn.maybeEcho;
+  if (/* guard: yes */ answer === "yes" && /* guard: heard */ fresh && whole && !late) return { kind: "accept" };
+  if (!(answer === "yes" || empty) || proposal.reprompts >= MAX_REPROMPTS) {
+    return { kind: "void", refused: answer === "no" || partial === true };
+  }
   // Lost words may have been a correction, which the caller would take the short question to include.
-  return { kind: "ask-again", repeat: turn.partial === true || (!keyed && language.asksToRepeat(turn.text)) };
-}
-
-/** "Yes, cancel it" refuses a booking, but agrees to "Shall I cancel it?". */
-function classify(answer: string, readBack: string, language: Language): "yes" | "no" | "unclear" {
-  const [said, asked] = [wordsOf(answer), wordsOf(readBack)];
-  let shared = 0;
-  while (shared < said.length && said.at(-1 - shared) === asked.at(-1 - shared)) shared++;
-  const rest = said.slice(0, said.length - shared).join(" ");
-  const asksBack = answer.includes("?") || shared >= wordsOf(language.splitSentences(readBack).at(-1) ?? "").length - 1;
-  const affirms = shared >= 2 && !asksBack && language.classifyConsent(rest) === "yes";
-  return affirms && language.questionAfterYes(rest) === undefined ? "yes" : language.classifyConsent(answer);
+  return { kind: "ask-again", repeat: partial === true || (empty && !keyed && language.asksToRepeat(text)) };
 }

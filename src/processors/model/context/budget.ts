@@ -31,12 +31,11 @@ export class Budget {
   #room = Infinity;
 
   messages(head: Message, tools: readonly ToolSpec[], tokens: number): Message[] {
-    this.#room = Math.max(tokens * CHARS_PER_TOKEN - sizeOf([head]) - sizeOf(tools), 600);
+    this.#room = Math.max(tokens * CHARS_PER_TOKEN - sizeOf([[head], tools]), 600);
     const issued = tools.flatMap((tool) => tool.issued);
     // Before the fold, so that the result of a folded call that is still running comes as a new entry.
     for (const stored of callsIn(this.entries)) stored.sent = true;
-    if (this.#size() > this.#room)
-      this.summary.fold(this.entries.splice(0, this.#cut()), this.#room * SUMMARY_SHARE, issued);
+    if (this.#size() > this.#room) this.#fold(issued);
     for (let chars = MAX_RESULT_CHARS / 2; chars >= 100 && this.#size() > this.#room; chars /= 2) this.#shrink(chars);
     return [head, ...this.#body()];
   }
@@ -44,6 +43,18 @@ export class Budget {
   /** The entries that the next fold will take, once that is near. */
   dueToFold(): Entry[] {
     return this.#size() > this.#room * PREPARE_SHARE ? this.entries.slice(0, this.#cut()) : [];
+  }
+
+  #fold(issued: readonly string[]): void {
+    const isPinned = (entry: Entry): boolean => "pinned" in entry;
+    const pinned = this.entries.findLast(isPinned);
+    const folded = this.entries.splice(0, this.#cut());
+    if (pinned && folded.includes(pinned)) this.entries.unshift(pinned);
+    this.summary.fold(
+      folded.filter((entry) => !isPinned(entry)),
+      this.#room * SUMMARY_SHARE,
+      issued,
+    );
   }
 
   #body(): Message[] {

@@ -11,13 +11,20 @@ export interface StoredCall {
   sent?: boolean;
 }
 
+interface Text {
+  role: "user" | "system";
+  text: string;
+  /** A note of the time. The latest one is never folded into the summary. */
+  pinned?: true;
+}
+
 export interface Speech {
   role: "speech";
   text: string;
 }
 
 /** A "calls" entry holds calls together with their results, so that nothing can come between them. */
-export type Entry = { role: "user" | "system"; text: string } | Speech | { role: "calls"; calls: StoredCall[] };
+export type Entry = Text | Speech | { role: "calls"; calls: StoredCall[] };
 
 export const RUNNING: ToolOutcome = {
   status: "running",

@@ -1,3 +1,4 @@
+import { processTimeZone } from "../../../core/local-time.js";
 import {
   type CallOutcome,
   type Frame,
@@ -22,20 +23,22 @@ import {
   UserStoppedSpeakingFrame,
   UserTurnFrame,
 } from "../../../pipeline/frames/index.js";
+import type { Codec } from "../../../pipeline/outside.js";
 import type { LlmService } from "../../../services/types.js";
-import { SpeechStream } from "../../../speech/speech-stream.js";
+import { ModelSpeech } from "../../../tools/model-speech.js";
 import { stockPhraseFor } from "../../../tools/telling.js";
-import { SilentIds } from "../../../tools/values/silent-ids.js";
 import { CallProcessor } from "../../call-processor.js";
 import { Budget } from "./budget.js";
 import { Recorder } from "./record.js";
 import { summarize } from "./summarizer.js";
+import { TimeNotes } from "./time-notes.js";
 import { Untold } from "./untold.js";
 
 export const DEFAULT_CONTEXT_TOKENS = 8000;
 
 /** Longer than a processor takes to say something in place of the text that it dropped. */
 const REPLACEMENT_WAIT_MS = 100;
+const TEXT: Codec<string> = { encode: String, decode: String };
 
 /** The options of `ContextProcessor`. Each is as in `defineBot`, and by default is the bot's. */
 export interface ContextOptions {
@@ -45,6 +48,8 @@ export interface ContextOptions {
   maxToolSteps?: number | undefined;
   /** The budget of one model request, in tokens. Default: the bot's, or else 8000. */
   contextTokens?: number | undefined;
+  /** An IANA name, for the date and time that the model is told. Default: the bot's, or else the process's. */
+  timeZone?: string | undefined;
   /** Adds prose to the summary of older history. Default: the bot's, or else none. */
   summarizer?: LlmService | undefined;
   /** Called after the stuck sentence is queued. A reply stays pending until it settles. Default: the bot's. */
@@ -56,11 +61,16 @@ type Need = "answer" | "optional";
 
 /** Owns the history, and when the model runs: one run at a time, one follow-up for each batch, and the step ceiling. */
 export class ContextProcessor extends CallProcessor<ContextOptions> {
-  readonly #silentIds = new SilentIds(() => this.tools.values());
+  readonly #speech = new ModelSpeech(() => ({
+    tools: this.tools,
+    language: this.language,
+    instructions: this.instructions,
+  }));
   readonly #untold = new Untold();
   readonly #budget = new Budget();
   readonly #record = new Recorder(this.#budget.entries);
-  #today = "";
+  #startedAt!: Date;
+  #time: TimeNotes | undefined;
   /** Unlike `activity.callerSpeaking`, it lasts until the turn has got here. */
   #turnOpen = false;
   /** The last response, if it had words for the caller and no tool call. */
@@ -72,7 +82,12 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   readonly #batch = new Set<string>();
   /** The calls that the caller is waiting for, which an interruption may leave running. */
   readonly #awaited = new Set<string>();
-  #question: string | undefined;
+  /** The latest proposal's tool call. */
+  #proposalId = "";
+  /** The caller asked something about the open proposal, so the model may run. */
+  #asked = false;
+  /** The model has had its second request of this turn, after a false claim or an empty promise. */
+  #corrected = false;
   #offers = 0;
   #steps = 0;
   #failedLast = false;
@@ -81,7 +96,7 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   #summarized: string | undefined;
 
   override setup(): void {
-    this.#today = this.clock.date().toDateString();
+    this.#startedAt = this.clock.date();
   }
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
@@ -101,7 +116,8 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
       if (frame.runLlm) this.#need = "answer";
     } else if (frame instanceof TurnVerdictFrame) {
       this.#offers--;
-      this.#question = frame.question;
+      this.#asked = frame.isQuestion;
+      if (frame.isQuestion) this.#record.asked(this.#proposalId);
       if (!frame.handled) this.#need = "answer";
     } else return false;
     return true;
@@ -113,6 +129,8 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     else if (frame instanceof UserTurnFrame) this.#onTurn(frame);
     else if (frame instanceof ProposalFrame) {
       if (frame.state === "void") this.#record.voided(frame.toolCallId);
+      if (frame.toolCallId !== this.#proposalId) this.#asked = false;
+      this.#proposalId = frame.toolCallId;
     } else if (frame instanceof SpeechQueuedFrame) {
       this.#record.speechQueued(frame);
       this.#spokeSinceRequest ||= frame.text !== "";
@@ -138,12 +156,12 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     this.#run = undefined;
     this.#batch.clear();
     this.#record.interrupted();
-    this.#askQuestion();
   }
 
   #onTurn(turn: UserTurnFrame): void {
     this.#record.text("user", turn.text);
     this.#steps = 0;
+    this.#corrected = false;
     if (!this.activity.proposalOpen) return void (this.#need = "answer");
     this.#offers++;
     this.pushFrame(new TurnOfferFrame(turn));
@@ -153,23 +171,30 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     const run = this.#run;
     if (!run) return;
     this.#run = undefined;
-    const stream = new SpeechStream(this.language, this.#silentIds.values);
+    const stream = this.#speech.stream();
     const parts = response.failed ? [] : [...stream.push(response.text), ...stream.flush()];
+    const said = parts.map(({ written }) => written).join(" ");
     const spoke = parts.length > 0;
     const called = response.toolCalls.length > 0;
-    this.#record.response(response.contextId, parts.map(({ written }) => written).join(" "));
-    if (spoke && !called) this.#answer = response.contextId;
+    this.#record.response(response.contextId, said);
+    const note = called ? undefined : this.#speech.noteFor(stream, said, this.activity.toolCalls.size > 0);
+    if (note && !run.toolsOff && !this.#corrected) {
+      this.#corrected = true;
+      this.#record.text("system", note);
+      return this.#request(run.need, false);
+    }
+    if (spoke && !called && !note) this.#answer = response.contextId;
     if (called && !run.toolsOff) {
       this.#steps++;
       // If these calls end the turn, the model gets no other chance to tell a write's outcome.
       this.#tellWrites();
       this.#record.calls(response.toolCalls);
       for (const { id } of response.toolCalls) this.#await(id);
-    } else if (!called && (spoke || (run.need === "optional" && !response.failed))) {
+    } else if (!called && !note && (spoke || (run.need === "optional" && !response.failed))) {
       this.#untold.toldBy(response.contextId);
     } else if (run.toolsOff) {
       return this.#handOff(response.contextId);
-    } else if (!run.retry && !response.retried) {
+    } else if (!note && !run.retry && !response.retried) {
       return this.#request(run.need, true);
     } else {
       const { modelFailed, stillFailing } = this.language.phrases;
@@ -193,26 +218,18 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   }
 
   #onOutcome(outcome: CallOutcome): void {
-    const { toolCallId, result, runLlm, owed } = outcome;
-    const stored = this.#record.outcome(outcome);
-    this.#silentIds.note(outcome.functionName, result.silent);
+    const { functionName, toolCallId, result, runLlm, owed } = outcome;
+    const shown = this.#speech.note(functionName, outcome.arguments, result, owed === "write");
+    const stored = this.#record.outcome(outcome, shown);
     this.#batch.delete(toolCallId);
     this.#awaited.delete(toolCallId);
     if (runLlm) this.#need = result.say || result.status === "not_run" ? (this.#need ?? "optional") : "answer";
     if (stored && owed && !result.say) this.#untold.add(stored);
-    if (this.#batch.size === 0) this.#askQuestion();
   }
 
   #await(toolCallId: string): void {
     this.#batch.add(toolCallId);
     this.#awaited.add(toolCallId);
-  }
-
-  #askQuestion(): void {
-    if (this.#question === undefined) return;
-    this.#record.text("user", this.#question);
-    this.#question = undefined;
-    this.#need = "answer";
   }
 
   #handOff(id: string): void {
@@ -254,20 +271,26 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
       }
     }
     // Speech after a read-back would spoil it, so a run waits for the caller's answer.
-    const need = proposalOpen ? undefined : this.#need;
+    const need = proposalOpen && !this.#asked ? undefined : this.#need;
     if (need && !this.#run && this.#batch.size === 0 && this.#offers === 0 && !this.#turnOpen)
       this.#request(need, false);
     const pending = need !== undefined || this.#run !== undefined || this.#awaited.size > 0 || this.#offers > 0;
     if (pending === this.#pending) return;
     this.#pending = pending;
     this.broadcastFrame(() => new ReplyOwedFrame(pending));
-    if (!pending) this.#summarizeAhead();
+    if (pending) return;
+    this.#asked = false;
+    this.#summarizeAhead();
   }
 
   #request(need: Need, retry: boolean): void {
     const toolsOff = this.#steps >= (this.options.maxToolSteps ?? 3);
-    const { instructions = this.callContext.instructions, contextTokens = DEFAULT_CONTEXT_TOKENS } = this.options;
-    const content = `${instructions}\n\nThis is a voice call. Today is ${this.#today}.`.trim();
+    const { contextTokens = DEFAULT_CONTEXT_TOKENS } = this.options;
+    const timeZone = this.options.timeZone ?? this.outside.read("time zone", processTimeZone, TEXT);
+    this.#time ??= new TimeNotes(this.#startedAt, timeZone ?? processTimeZone());
+    const content = `${this.instructions}\n\n${this.#time.opening}`.trim();
+    const now = this.clock.date();
+    this.#time.update(this.#budget.entries, now);
     const tools = [...this.tools.values()].map(({ spec }) => spec);
     const messages = this.#budget.messages({ role: "system", content }, tools, contextTokens);
     // Some providers refuse to go on from their own words, such as a failed response's or an idle prompt.
@@ -278,7 +301,7 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     this.#spokeSinceRequest = false;
     this.#untold.requested();
     const toolChoice = toolsOff ? "none" : "auto";
-    this.pushFrame(new LLMContextFrame({ messages, tools, toolChoice, now: this.clock.date() }, retry));
+    this.pushFrame(new LLMContextFrame({ messages, tools, toolChoice, now, timeZone: this.#time.timeZone }, retry));
   }
 
   #summarizeAhead(): void {

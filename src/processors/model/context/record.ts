@@ -1,7 +1,7 @@
-import { newCallId, type ToolCall, UNHEARD } from "../../../core/conversation.js";
+import { newCallId, type ToolCall, type ToolOutcome, UNHEARD } from "../../../core/conversation.js";
 import type { CallOutcome, SpeechEndedFrame, SpeechQueuedFrame } from "../../../pipeline/frames/index.js";
 import { wordsOf } from "../../../speech/words.js";
-import { VOID } from "../../../tools/telling.js";
+import { ASKED, VOID } from "../../../tools/telling.js";
 import { addNote, type Entry, RUNNING, type Speech, type StoredCall } from "./history.js";
 
 /** Writes what happens into the history, and keeps that to what the caller heard. */
@@ -63,7 +63,7 @@ export class Recorder {
     if (proposed) this.calls([{ ...proposed, id }]);
   }
 
-  outcome({ toolCallId, result, owed }: CallOutcome): StoredCall | undefined {
+  outcome({ toolCallId, owed }: CallOutcome, result: ToolOutcome): StoredCall | undefined {
     let stored = this.#calls.get(toolCallId);
     if (!stored) return undefined;
     if (stored.sent || stored.outcome !== RUNNING) stored = this.repeat(stored);
@@ -81,8 +81,16 @@ export class Recorder {
 
   voided(proposalId: string): void {
     const stored = this.#calls.get(proposalId);
-    if (stored && !stored.sent)
-      stored.outcome = { ...stored.outcome, note: [stored.cut, VOID].filter(Boolean).join(" ") };
+    if (!stored?.sent) return setNote(stored, VOID);
+    // The model answered a question while it was open, so that entry must not change.
+    const text = `The ${stored.call.name} call that was read back above is void. ${VOID}`;
+    const at = this.entries.length - Number(this.entries.at(-1)?.role === "user");
+    if (this.entries.at(-1)?.role !== "calls") this.entries.splice(at, 0, { role: "system", text });
+  }
+
+  asked(proposalId: string): void {
+    const stored = this.#calls.get(proposalId);
+    if (!stored?.sent) setNote(stored, ASKED);
   }
 
   interrupted(): void {
@@ -98,6 +106,10 @@ export class Recorder {
     const duringCall = last?.role === "calls" && last.calls.some((each) => each.outcome === RUNNING && !each.sent);
     this.entries.splice(this.entries.length - Number(duringCall), 0, speech);
   }
+}
+
+function setNote(stored: StoredCall | undefined, note: string): void {
+  if (stored) stored.outcome = { ...stored.outcome, note: [stored.cut, note].filter(Boolean).join(" ") };
 }
 
 function noteCut(stored: StoredCall, heard: string): void {
