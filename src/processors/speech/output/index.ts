@@ -8,6 +8,7 @@ import {
   BotStartedSpeakingFrame,
   BotStoppedSpeakingFrame,
   CancelFrame,
+  CutSpeechFrame,
   Frame,
   FrameDirection,
   InputDTMFFrame,
@@ -47,6 +48,8 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
   #sampleRate = 0;
   /** Speech, and the frames that wait for it. */
   #queue: (Utterance | Frame)[] = [];
+  /** Behind a slow processor, a cut overtakes its speech. */
+  readonly #cutAhead = new Set<string>();
   #filler: Utterance | undefined;
   /** The filler began after the caller's last sound, so it is no part of what their turn interrupts. */
   #fillerCoversTurn = false;
@@ -103,6 +106,7 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
     if (frame instanceof InterruptionFrame) this.#interrupt();
     else if (frame instanceof CancelFrame) for (const each of this.#speech()) this.#reportCut(each);
     else if (frame instanceof LLMConfigureOutputFrame) this.#muted = frame.skipTts;
+    else if (frame instanceof CutSpeechFrame) this.#cut(frame.contextId);
     else if (frame instanceof PauseSpeechFrame) this.#pause();
     else if (frame instanceof OutputTransportMessageUrgentFrame) this.#line.message?.(frame.message);
     else if (frame instanceof UserStartedSpeakingFrame) this.#callerSpeaking = true;
@@ -115,6 +119,7 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
   }
 
   #admit(utterance: Utterance): void {
+    if (this.#cutAhead.delete(utterance.contextId)) return this.#end(utterance, false);
     if (utterance.kind === "speech") return void this.#queue.push(utterance);
     if (this.#filler?.kind === "filler" || this.#nextSpeech()) return;
     if (this.#filler) this.#end(this.#filler, false);
@@ -129,6 +134,13 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
     for (const utterance of cut) this.#end(utterance, false);
     this.#queue = this.#queue.filter((item) => !(item instanceof Frame && item.interruptible));
     if (clear) this.#clear();
+  }
+
+  #cut(contextId: string): void {
+    const utterance = this.#speech().find((each) => each.contextId === contextId);
+    if (!utterance) return void this.#cutAhead.add(contextId);
+    this.#end(utterance, false);
+    if (this.#sounding === utterance && !this.#speech().some((each) => each.unstoppable)) this.#clear();
   }
 
   #pause(): void {

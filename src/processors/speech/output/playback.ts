@@ -32,7 +32,7 @@ export class Playback {
 
   /** No part could be sent now. */
   get full(): boolean {
-    return this.endsAt - this.clock.now() >= (this.line.mark ? PHONE.leadMs : LEAD_MS);
+    return this.endsAt - this.clock.now() >= (this.#isPhone ? PHONE.leadMs : LEAD_MS);
   }
 
   hasRoomFor(part: Part, kind: SpeechKind): boolean {
@@ -69,6 +69,10 @@ export class Playback {
 
   /** Not the hold sound, which an answer cuts short. */
   #inBulk(kind: SpeechKind): boolean {
-    return kind !== "hold" && this.line.mark !== undefined;
+    return kind !== "hold" && this.#isPhone;
+  }
+
+  get #isPhone(): boolean {
+    return this.line.mark !== undefined && !this.line.ignoresClear;
   }
 }

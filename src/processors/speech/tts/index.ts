@@ -5,6 +5,7 @@ import type { CallContext } from "../../../pipeline/call-context.js";
 import type { ProcessorSetup } from "../../../pipeline/frame-processor.js";
 import {
   AggregatedTextFrame,
+  CutSpeechFrame,
   FillerFrame,
   fillerFrames,
   Frame,
@@ -97,7 +98,8 @@ export class TTSProcessor extends CallProcessor<TTSOptions> {
     if (frame instanceof StartFrame) this.#prepareFixedLines();
     else if (frame instanceof LLMConfigureOutputFrame) this.#muted = frame.skipTts;
     else if (frame instanceof InterruptionFrame) this.#interrupt();
-    else if (frame instanceof SpeechEndedFrame) this.#drop((job) => job.contextId === frame.contextId);
+    else if (frame instanceof SpeechEndedFrame || frame instanceof CutSpeechFrame)
+      this.#drop((job) => job.contextId === frame.contextId);
     this.#advance();
   }
 
