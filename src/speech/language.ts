@@ -68,6 +68,16 @@ export interface Evidence {
   instructions: string;
 }
 
+/** A few words between marks, which are either stressed, as `*really*` is, or a stage direction such as `[laughs]`. */
+export interface Aside {
+  /** Without the marks. */
+  text: string;
+  /** The opening mark. */
+  mark: "*" | "_" | "[" | "(";
+  /** `alone` is between sentences, `break` is after punctuation, and `inside` is among a sentence's words. */
+  place: "alone" | "break" | "inside";
+}
+
 /** All that the runtime knows of one language. */
 export interface Language {
   phrases: Phrases;
@@ -90,4 +100,10 @@ export interface Language {
   claimsFalsely?(sentence: string, evidence: Evidence): boolean;
   /** Whether a model's whole reply only promises to look or to act, as "Let me check that" does. */
   onlyPromises?(reply: string): boolean;
+  /** Whether an aside is dropped from speech. Default: its words are spoken. */
+  isStageDirection?(aside: Aside): boolean;
+  /** Whether the first words of a reply are a model's reasoning. The reply then waits for a `</think>`, or its end. */
+  soundsLikeReasoning?(opening: string): boolean;
+  /** How a read-back says each mark in an argument, such as `#`, and `true` and `false`. Default: TTS gets them as they are. */
+  symbolNames?: Readonly<Record<string, string>>;
 }

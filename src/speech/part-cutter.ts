@@ -1,3 +1,5 @@
+import type { Language } from "./language.js";
+
 export interface SpeechPart {
   /** The cleaned text, for transcripts and the history. */
   written: string;
@@ -10,10 +12,7 @@ export interface StreamedPart extends SpeechPart {
   goesOn?: true;
 }
 
-export interface SpeechRules {
-  splitSentences(text: string): string[];
-  toSpoken(text: string): string;
-}
+export type SpeechRules = Pick<Language, "splitSentences" | "toSpoken" | "isStageDirection">;
 
 /** In spoken characters. A longer part keeps a local voice silent for too long while it is synthesised. */
 const MAX_PART = 100;
@@ -22,6 +21,15 @@ const MIN_CLAUSE = 12;
 /** In written characters: text that has no good place to cut is cut here. */
 const MAX_HELD = 200;
 const MAX_CUTS_TRIED = 6;
+/**
+ * How many characters the rules are given, over a whole text, to judge it after every word. That lasts for minutes of
+ * prose. Past it, text is judged once for each part and by its written length, so that no text holds up other calls.
+ */
+const CAREFUL_CHARS = 60_000;
+/** What asking the rules costs apart from the text, in the same characters. */
+const ASKING_CHARS = 15;
+/** A thin space joins the groups of a number. */
+const SPACE = /[^\S\u2009\u202f]/;
 const CLAUSE_END = /[,;:—–，；、]["'”’)]?$/;
 /** Marks that end a word with no space after them. */
 const ENDS_WORD = /[。！？，；、]/;
@@ -31,6 +39,7 @@ const CONTENT = /[\p{L}\p{N}]/u;
 export class PartCutter {
   private held = "";
   private isFirst = true;
+  private care = CAREFUL_CHARS;
   private parts: StreamedPart[] = [];
 
   constructor(private readonly rules: SpeechRules) {}
@@ -42,19 +51,25 @@ export class PartCutter {
 
   private add(character: string): void {
     const isBetweenWords = this.held === "" || this.held.endsWith(" ");
-    if (/\s/.test(character)) {
+    if (SPACE.test(character)) {
       if (!isBetweenWords) this.endWord();
+      if (character === "\n" && this.care <= 0) this.releaseSentences("");
       if (character === "\n") this.release(this.held.length);
       else if (this.held !== "" && !this.held.endsWith(" ")) this.held += " ";
       return;
     }
     this.held += character;
-    if (isBetweenWords && /\p{P} \S+$/u.test(this.held)) this.releaseSentences("");
+    if (this.care > 0 && isBetweenWords && /\p{P} \S+$/u.test(this.held)) this.releaseSentences("");
     if (ENDS_WORD.test(character)) this.endWord();
     if (this.held.length >= MAX_HELD) this.release(this.held.lastIndexOf(" ") + 1 || this.held.length, true);
   }
 
   private endWord(): void {
+    if (this.care <= 0) {
+      if (this.held.length <= MAX_PART) return;
+      this.releaseSentences("");
+      return this.shorten();
+    }
     this.shorten();
     // A sentence that ends here even before a lower-case word need not wait for that word.
     if (/\p{P}(?: \S+)?$/u.test(this.held)) this.releaseSentences(" x");
@@ -62,6 +77,7 @@ export class PartCutter {
   }
 
   private releaseSentences(nextWord: string): void {
+    this.care -= this.held.length / 4;
     for (const sentence of this.rules.splitSentences(this.held + nextWord).slice(0, -1)) {
       const start = this.held.indexOf(sentence);
       if (start >= 0) this.release(start + sentence.length);
@@ -95,12 +111,19 @@ export class PartCutter {
   }
 
   private spokenLength(end: number): number {
-    return this.rules.toSpoken(this.held.slice(0, end)).length;
+    return this.care > 0 ? this.say(this.held.slice(0, end)).length : end;
+  }
+
+  private say(text: string): string {
+    const spoken = this.rules.toSpoken(text);
+    // Text that the rules change costs them several times as much.
+    this.care -= (text.length + ASKING_CHARS) / (spoken === text ? 4 : 1);
+    return spoken;
   }
 
   /** Whether the two sides say apart what they say together, as "$5" and "million" do not. */
   private isSafeCut(at: number): boolean {
-    const say = (text: string): string => this.rules.toSpoken(text).replace(/[\s\p{P}]/gu, "");
+    const say = (text: string): string => this.say(text).replace(/[\s\p{P}]/gu, "");
     return say(this.held.slice(0, at)) + say(this.held.slice(at)) === say(this.held);
   }
 
@@ -118,7 +141,7 @@ export class PartCutter {
 function tidy(text: string): string {
   return text
     .replace(/\([\s,#]*\)|""|''|“”/g, "")
-    .replace(/[\s,:#]+([,.)])(?!\d)/g, "$1")
+    .replace(/(?:[\s,:]|(?<!\d)#)+([,.)])(?!\d)/g, "$1")
     .replace(/^(?:[\s,;:!?)]|\.(?!\d))+/, "")
     .replace(/ +/g, " ")
     .trim();

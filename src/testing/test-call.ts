@@ -242,8 +242,11 @@ export class TestCall {
     this.frames.push(frame);
     if (frame instanceof LLMContextFrame) this.#asked = frame;
     // A processor may have changed the request on its way.
-    else if (frame instanceof LLMFullResponseStartFrame && this.#asked) this.requests.push(this.#asked.context);
-    else if (frame instanceof BotStartedSpeakingFrame) this.#sounding = true;
+    else if (frame instanceof LLMFullResponseStartFrame && this.#asked) {
+      this.requests.push(this.#asked.context);
+      // A response starts again where what it has said turns out to be reasoning.
+      this.#asked = undefined;
+    } else if (frame instanceof BotStartedSpeakingFrame) this.#sounding = true;
     else if (frame instanceof BotStoppedSpeakingFrame) this.#sounding = false;
     else if (frame instanceof SpeechPartFrame) {
       const heard = this.#playing.get(frame.segmentId) ?? { text: frame.text, kind: frame.kind };

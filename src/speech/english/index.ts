@@ -1,8 +1,10 @@
 import type { Language } from "../language.js";
+import { isStageDirection, soundsLikeReasoning } from "./asides.js";
 import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
 import { phrases } from "./phrases.js";
 import { splitSentences } from "./sentences.js";
 import { toSpoken } from "./spoken.js";
+import { SYMBOL_NAMES } from "./spoken/symbol-names.js";
 import { classifyRemark, soundsUnfinished } from "./turns.js";
 
 /** The default language. Spread it to change a phrase or a rule. */
@@ -16,5 +18,8 @@ export const english: Language = {
   asksToRepeat: (text) => /\b(again|repeat|pardon|what|sorry|huh|catch|hear|more time|hello)\b/i.test(text),
   classifyRemark,
   soundsUnfinished,
+  isStageDirection,
+  soundsLikeReasoning,
+  symbolNames: SYMBOL_NAMES,
   isQuestion: (text) => /\?["'”’)\s]*$/u.test(text),
 };

@@ -1,7 +1,10 @@
 import { stripMarkup } from "../markup/strip-markup.js";
+import { withoutUnopenedReasoning } from "../markup/unopened-reasoning.js";
+import { isStageDirection } from "./asides.js";
 import { ADDRESS_RULES } from "./spoken/addresses.js";
 import { CODE_RULES, PHONE_RULES } from "./spoken/codes.js";
 import { DATE_RULES, WEEKDAY_RULES } from "./spoken/dates.js";
+import { GROUPING_RULES } from "./spoken/grouping.js";
 import { MONEY_RULES } from "./spoken/money.js";
 import { NUMBER_RULES } from "./spoken/quantities.js";
 import { applyRules } from "./spoken/rule.js";
@@ -26,7 +29,7 @@ const MAX_PASSES = 6;
 export function toSpoken(text: string): string {
   if (typeof text !== "string") throw new TypeError(`toSpoken needs a string, not ${typeof text}.`);
   // One rule's words can complete another's pattern, so go on until nothing changes.
-  let spoken = text;
+  let spoken = withoutUnopenedReasoning(text);
   for (let pass = 0, before = ""; pass < MAX_PASSES && spoken !== before; pass++) {
     before = spoken;
     spoken = PLAIN_WORDS.test(spoken) && !SHORT_FORM.test(spoken) ? spoken : sayOnce(spoken);
@@ -35,7 +38,7 @@ export function toSpoken(text: string): string {
 }
 
 function sayOnce(text: string): string {
-  const prose = stripMarkup(text)
+  const prose = stripMarkup(text, isStageDirection)
     .replace(/\d?[¼-¾⅐-⅞]/g, (fraction) => fraction.replace(/^\d/, "$& "))
     .replace(/[\p{No}\uff01-\uff5e]/gu, (form) => (/[²³]/.test(form) ? form : form.normalize("NFKC")))
     .replaceAll("⁄", "/")
@@ -47,6 +50,11 @@ function sayOnce(text: string): string {
 }
 
 function sayLine(line: string): string {
-  const text = applyRules(line.replace(/\s+/g, " ").trim(), WORD_RULES);
+  // A thin space is left only between the groups of a number.
+  const spaced = line.replace(/[^\S\u2009\u202f]+/g, " ").trim();
+  const text = applyRules(
+    /\d\D\d\d/.test(spaced) ? applyRules(spaced, GROUPING_RULES).replace(/\s/g, " ") : spaced,
+    WORD_RULES,
+  );
   return applyRules(/\d/.test(text) ? applyRules(text, DIGIT_RULES) : text, SYMBOL_RULES).trim();
 }

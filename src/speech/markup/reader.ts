@@ -30,14 +30,15 @@ export class Reader {
 
   /** The character this far ahead, or "" past the end. */
   *at(offset: number): Scan<string> {
-    while (this.position + offset >= this.text.length && !this.ended) yield;
+    while (this.awaits(offset)) yield;
     return this.text.charAt(this.position + offset);
   }
 
   /** Whether this lower-case text comes next, in any case. */
   *has(expected: string, offset = 0): Scan<boolean> {
     for (let index = 0; index < expected.length; index++) {
-      if ((yield* this.at(offset + index)).toLowerCase() !== expected[index]) return false;
+      while (this.awaits(offset + index)) yield;
+      if (this.text.charAt(this.position + offset + index).toLowerCase() !== expected[index]) return false;
     }
     return true;
   }
@@ -46,10 +47,20 @@ export class Reader {
   *span(from: number, character: RegExp, limit: number): Scan<number> {
     let offset = from;
     for (; offset < from + limit; offset++) {
-      const next = yield* this.at(offset);
+      while (this.awaits(offset)) yield;
+      const next = this.text.charAt(this.position + offset);
       if (next === "" || !character.test(next)) break;
     }
     return offset;
+  }
+
+  /** The offset at which this lower-case text ends, if it starts within `limit` characters. */
+  *find(expected: string, limit: number): Scan<number | undefined> {
+    for (const end = limit + expected.length - 1; ; yield) {
+      const start = this.seen(0, end).toLowerCase().indexOf(expected);
+      if (start >= 0) return start + expected.length;
+      if (!this.awaits(end - 1)) return undefined;
+    }
   }
 
   /** Discards everything through the first of these lower-case texts, or to the end. */
@@ -57,6 +68,10 @@ export class Reader {
     for (; (yield* this.at(0)) !== ""; this.skip(1)) {
       for (const closer of closers) if (yield* this.has(closer)) return this.skip(closer.length);
     }
+  }
+
+  private awaits(offset: number): boolean {
+    return this.position + offset >= this.text.length && !this.ended;
   }
 }
 

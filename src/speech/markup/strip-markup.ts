@@ -1,4 +1,6 @@
+import { type IsStageDirection, skipStageDirection } from "./asides.js";
 import { skipCall, skipJson } from "./data.js";
+import { takeKeys } from "./keys.js";
 import { type Reader, type Scan, TextFilter } from "./reader.js";
 import { skipBracketToken, skipTag } from "./tags.js";
 
@@ -13,21 +15,26 @@ const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"',
 const NOTE_LABELS = ["thought:", "reasoning:", "observation:", "action input:", "tool call:", "function call:"];
 
 /** A filter that leaves only prose. A "\n" in its output is a break between lines or blocks. */
-export function markupFilter(): TextFilter {
-  return /* guard: markup */ new TextFilter((reader, write) => new MarkupScanner(reader, write).run());
+export function markupFilter(isStageDirection?: IsStageDirection): TextFilter {
+  return /* guard: markup */ new TextFilter((reader, write) =>
+    new MarkupScanner(reader, write, isStageDirection).run(),
+  );
 }
 
-export function stripMarkup(text: string): string {
-  return markupFilter().end(text);
+export function stripMarkup(text: string, isStageDirection?: IsStageDirection): string {
+  return markupFilter(isStageDirection).end(text);
 }
 
 class MarkupScanner {
   private last = "\n";
+  /** The same, spaces aside. */
+  private lastMark = "\n";
   private nextItem = 1;
 
   constructor(
     private readonly reader: Reader,
     private readonly output: (text: string) => void,
+    private readonly isStageDirection: IsStageDirection | undefined,
   ) {}
 
   *run(): Scan {
@@ -36,6 +43,7 @@ class MarkupScanner {
     for (let next = yield* reader.at(0); next !== ""; next = yield* reader.at(0)) {
       const startsWord = /[a-z]/i.test(next) && !WORD.test(this.last);
       if (startsWord && (yield* skipCall(reader))) this.write(" ");
+      else if ("*_[(<".includes(next) && (yield* this.skipAside())) this.write(" ");
       else if (PLAIN.test(next)) this.write(this.take(1, next));
       else if (next === "\n") yield* this.breakLine();
       else this.write(yield* this.replace(next));
@@ -45,6 +53,13 @@ class MarkupScanner {
   private write(text: string): void {
     this.output(text);
     this.last = text.at(-1) ?? this.last;
+    if (this.last !== " ") this.lastMark = this.last;
+  }
+
+  private *skipAside(): Scan<boolean> {
+    const { reader, isStageDirection } = this;
+    if (!isStageDirection || WORD.test(this.last)) return false;
+    return yield* skipStageDirection(reader, this.lastMark, isStageDirection);
   }
 
   private take(count: number, replacement: string): string {
@@ -100,6 +115,7 @@ class MarkupScanner {
       case "~":
         return yield* this.fence(next);
       case "*":
+        return (WORD.test(this.last) ? undefined : yield* takeKeys(reader)) ?? (yield* this.emphasis(next));
       case "_":
         return yield* this.emphasis(next);
       case "&":
@@ -108,6 +124,14 @@ class MarkupScanner {
         return (yield* reader.has("\\n")) ? this.take(2, " ") : this.take(1, "");
       case "|":
         return this.take(1, this.last === "\n" ? "" : ", ");
+      case "\u2009":
+      case "\u202f":
+        // A thin space stays only between thousands.
+        return this.take(1, /\d/.test(this.last) && (yield* reader.span(1, /\d/, 4)) === 4 ? next : " ");
+      case "◁":
+        if (!(yield* reader.has("◁think▷"))) break;
+        yield* reader.skipPast("◁/think▷");
+        return " ";
       case "}":
         return this.take(1, " ");
     }
@@ -135,7 +159,9 @@ class MarkupScanner {
     const after = yield* this.reader.at(1);
     const around = this.last + after;
     const isKept = mark === "_" ? WORD.test(this.last) && WORD.test(after) : /^(?:\d\d| {2})$/.test(around);
-    return this.take(1, isKept ? mark : "");
+    if (isKept) return this.take(1, mark);
+    // The whole run goes, or the second star of "**72" would pass for a key.
+    return this.take(mark === "*" ? yield* this.reader.span(0, /\*/, 3) : 1, "");
   }
 
   private *entity(): Scan<string> {

@@ -16,6 +16,11 @@ export function* skipTag(reader: Reader): Scan<string | undefined> {
     yield* reader.skipPast("-->");
     return " ";
   }
+  for (const marker of ["<<sys>>", "<</sys>>"]) {
+    if (!(yield* reader.has(marker))) continue;
+    reader.skip(marker.length);
+    return " ";
+  }
   const first = yield* reader.at(1);
   if (!/[a-z/!?|｜]/i.test(first)) return undefined;
   const end = yield* reader.span(1, /[^<>]/, MAX_TAG);
@@ -35,7 +40,8 @@ export function* skipTag(reader: Reader): Scan<string | undefined> {
     return " ";
   }
   const [, slash, name = ""] = tag;
-  if (!slash && !inside.endsWith("/")) yield* skipContent(reader, name);
+  if (!slash && name === "start_of_turn") yield* skipRole(reader);
+  else if (!slash && !inside.endsWith("/")) yield* skipContent(reader, name);
   return BLOCK.test(name) ? "\n" : INLINE.test(name) ? "" : " ";
 }
 
@@ -43,7 +49,8 @@ export function* skipTag(reader: Reader): Scan<string | undefined> {
 export function* skipBracketToken(reader: Reader): Scan<boolean> {
   const end = yield* reader.span(1, /[\w/^]/, 24);
   const name = reader.seen(1, end);
-  if (!/^(?:\/?(?:TOOL_\w+|INST|ARGS|THINK(?:ING)?)|\^\w+|x)$/i.test(name)) return false;
+  if (!/^(?:\/?(?:TOOL_\w+|INST|ARGS|SYSTEM_PROMPT|CALL_ID|[BE]OS|PAD|UNK|gMASK|THINK(?:ING)?)|\^\w+|x)$/i.test(name))
+    return false;
   if ((yield* reader.at(end)) !== "]") return false;
   reader.skip(end + 1);
   if (/^think/i.test(name)) yield* reader.skipPast(`[/${name.toLowerCase()}]`);
@@ -61,9 +68,7 @@ function* skipContent(reader: Reader, name: string): Scan {
     }
   } else if (name.includes("_") && !FOR_THE_LISTENER.test(name)) {
     // Named like a tool or an argument. It may be only a placeholder, so it hides nothing unless it closes.
-    for (let offset = 0; offset < MAX_UNKNOWN_ELEMENT && (yield* reader.at(offset)) !== ""; offset++) {
-      if (yield* reader.has(closer, offset)) return reader.skip(offset + closer.length);
-    }
+    reader.skip((yield* reader.find(closer, MAX_UNKNOWN_ELEMENT)) ?? 0);
   }
 }
 
@@ -72,10 +77,15 @@ function* skipAfterToken(reader: Reader, token: string): Scan {
   if (token === "channel") {
     const isFinal = yield* reader.has("final");
     yield* reader.skipPast(...(isFinal ? ["<|message|>"] : ["<|end|>", "<|call|>", "<channel|>"]));
-  } else if (/^(?:im_start|start|start_header_id)$/.test(token)) {
-    if (yield* reader.has("assistant")) reader.skip("assistant".length);
+  } else if (/^(?:im_start|start|start_header_id|header_start|start_of_role|turn)$/.test(token)) {
+    yield* skipRole(reader);
   } else if (/^(?:begin_of_thought|start_thinking|tool_calls?_(?:section_)?begin)$/.test(token)) {
     const closer = token.replace(/begin|start/, "end");
     yield* reader.skipPast(`<|${closer}|>`, `<｜${closer.replaceAll("_", "▁")}｜>`);
   }
+}
+
+/** The speaker's name, which follows the token that starts a turn. */
+function* skipRole(reader: Reader): Scan {
+  for (const role of ["assistant", "model\n"]) if (yield* reader.has(role)) return reader.skip(role.length);
 }

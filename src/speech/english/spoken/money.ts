@@ -14,8 +14,8 @@ const SCALES = table("k thousand, m million, mm million, mn million, b billion, 
 const PER = table("d day, w week, y year, qtr quarter, pp person, ea item, sq\u00a0ft square foot");
 
 const SIGN = [...CURRENCIES.keys()].map((sign) => sign.replace("$", "\\$").replace(/^[A-Z]/, "\\b$&")).join("|");
-const SCALE = String.raw`(?: ?([Tt]housand|(?:[MmBb]|[Tt]r|[Qq]uadr|[Qq]uint)illion|THOUSAND|(?:[MB]|TR)ILLION|[kKmMbB]n?|MM|tn|T)\b(?!['’-]\w))?`;
-const AMOUNT = String.raw`(\d{1,3}(?:\.\d{3}){0,4},\d\d(?!,?\d)|\d{1,2}(?:,\d\d){1,3},\d{3}(?!\d)|${NUMBER})`;
+const SCALE = String.raw`(?: ?([Tt]housand|lakh|crore|(?:[MmBb]|[Tt]r|[Qq]uadr|[Qq]uint)illion|THOUSAND|(?:[MB]|TR)ILLION|[kKmMbB]n?|MM|tn|T)\b(?!['’-]\w))?`;
+const AMOUNT = String.raw`(\d{1,3}(?:\.\d{3}){0,4},\d\d(?!,?\d)|\d{4,12},\d\d(?!,?\d)|${NUMBER})`;
 
 export function sayCurrency(sign: string): string {
   return nounFor("", CURRENCIES.get(sign)?.split("/")[0] ?? "|");

@@ -1,17 +1,17 @@
 import { sayCurrency } from "./money.js";
+import { eachDigit } from "./numbers.js";
 import { fullStop, type Rule, rule, table } from "./rule.js";
+import { STREET_RULE, STREETS } from "./streets.js";
+import { SYMBOL_NAMES } from "./symbol-names.js";
 
 const TITLES = table(`Dr Doctor, Mr Mister, Mrs Missus, Ms Miz, Prof Professor, Rev Reverend, Sgt Sergeant,
   Capt Captain, Lt Lieutenant, St Saint, Mt Mount, Ft Fort`);
-const STREETS = table("St Street, Dr Drive, Ave Avenue, Rd Road, Blvd Boulevard, Ln Lane, Ct Court, Hwy Highway");
 const SHORT_FORMS = table(`jr Junior, sr Senior, etc et cetera, e.g for example, i.e that is, vs versus,
   approx approximately, appt appointment, dept department, inc Incorporated, ltd Limited`);
 const BEFORE_NUMBERS = table("no number, apt apartment, ste suite, rm room, ext extension");
 const SYMBOLS = table(
   "& and, @ at, % percent, + plus, = equals, ° degrees, × times, ÷ divided by, ± plus or minus, ² squared, ³ cubed, → to",
 );
-/** A house number or an ordinal, then the street's name. */
-const STREET_NAME = /\b\d{1,6}[A-Z]? (?:[A-Z][\w.']{0,20} ){1,3}$|\b\d{1,3}(?:st|nd|rd|th) $/;
 
 /** Any abbreviation that these rules may write out with no number beside it. */
 export const SHORT_FORM = new RegExp(
@@ -20,12 +20,7 @@ export const SHORT_FORM = new RegExp(
 );
 
 export const TITLE_RULES: Rule[] = [
-  rule(/\b(St|Dr|Ave|Rd|Blvd|Ln|Ct|Hwy)\b\.?/g, ([match = "", short = ""], { before, after }) => {
-    const isNameNext = /^ ?[A-Z]/.test(after) && TITLES.has(short);
-    const isNumbered = STREET_NAME.test(before) && !/(?:[AP]\.?M\.?|day|\d\w\w) $/.test(before);
-    const isStreet = isNameNext ? isNumbered : /\b[A-Z\d][\w']* $/.test(before);
-    return isStreet ? `${STREETS.get(short)}${fullStop(match, after)}` : undefined;
-  }),
+  STREET_RULE,
   rule(new RegExp(String.raw`\b(${[...TITLES.keys()].join("|")})(?:\. ?| )(?=\p{Lu})`, "gu"), ([, short = ""]) =>
     TITLES.get(short),
   ),
@@ -42,10 +37,16 @@ export const TITLE_RULES: Rule[] = [
     // "No. 3 is taken" may be an answer.
     dotted && !/\w $/.test(before) ? undefined : BEFORE_NUMBERS.get((dotted || short || "").toLowerCase()),
   ),
+  // Keypad keys. "2*3" is a product, and "#4" a number.
+  rule(/(?<![\w*#])[\d*#]{2,40}(?![\w*#])/g, ([keys = ""], { before }) => {
+    const isDialled =
+      /\d/.test(keys) && (/^\*|#$/.test(keys) || (/#/.test(keys) && /\b(?:dial|press) $/i.test(before)));
+    return isDialled ? Array.from(keys, (key) => SYMBOL_NAMES[key] ?? eachDigit(key)).join(" ") : undefined;
+  }),
   rule(/#(?=[A-Z-]{0,6}\d)/g, (_, { before }) =>
     /\b(?:number|apartment|suite):? (?:is )?$/i.test(before) ? "" : "number ",
   ),
-  rule(/(?<=\b(?:press|dial|by|then|the) )[#*](?![\w#*])/gi, ([key]) => (key === "#" ? "pound" : "star")),
+  rule(/(?<=\b(?:press|dial|by|then|the) )[#*](?![\w#*])/gi, ([key]) => SYMBOL_NAMES[key ?? ""]),
   rule(/([<>≤≥~≈])(=?) ?(?=[$£€]?\d)/g, ([, sign = "", equals]) => {
     if (/[~≈]/.test(sign)) return "about";
     const isLess = /[<≤]/.test(sign);
