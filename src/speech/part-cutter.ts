@@ -25,7 +25,7 @@ const MAX_CUTS_TRIED = 6;
  * How many characters the rules are given, over a whole text, to judge it after every word. That lasts for minutes of
  * prose. Past it, text is judged once for each part and by its written length, so that no text holds up other calls.
  */
-const CAREFUL_CHARS = 60_000;
+const CAREFUL_CHARS = 30_000;
 /** What asking the rules costs apart from the text, in the same characters. */
 const ASKING_CHARS = 15;
 /** A thin space joins the groups of a number. */
@@ -68,7 +68,8 @@ export class PartCutter {
     if (this.care <= 0) {
       if (this.held.length <= MAX_PART) return;
       this.releaseSentences("");
-      return this.shorten();
+      this.shorten();
+      return this.held.length > MAX_PART ? this.release(this.held.length, true) : undefined;
     }
     this.shorten();
     // A sentence that ends here even before a lower-case word need not wait for that word.

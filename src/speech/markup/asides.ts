@@ -20,7 +20,10 @@ export function* skipStageDirection(reader: Reader, before: string, isDirection:
   if (mark === "[" && after === "(" && gap === end) return false;
   const isAlone = /[\n.!?…]/.test(before) && /^[\n\p{Lu}\d*_[(<"“¿¡]?$/u.test(after);
   const place = isAlone ? "alone" : /[\n\p{P}]/u.test(before) ? "break" : "inside";
-  const aside = { text: reader.seen(start, words), mark: mark === "<" ? "[" : mark, place } as Aside;
+  const text = reader.seen(start, words);
+  // These are tags, which may hide what follows.
+  if (mark === "<" ? !text.includes(" ") : mark === "[" && /^(?:think|THINK|Think|THINKING)$/.test(text)) return false;
+  const aside = { text, mark: mark === "<" ? "[" : mark, place } as Aside;
   if (!isDirection(aside)) return false;
   reader.skip(end);
   return true;

@@ -108,7 +108,7 @@ class MarkupScanner {
       case "]":
         return this.take((yield* reader.at(1)) === "(" ? yield* this.through(/[^)\s]/, ")") : 1, "");
       case "【":
-        return this.take(yield* this.through(/[^】\s]/, "】"), " ");
+        return this.take(yield* this.through(/[^【】\s]/, "】"), " ");
       case "!":
         return this.take(1, /\s/.test(this.last) && (yield* reader.at(1)) === "[" ? "" : next);
       case "`":

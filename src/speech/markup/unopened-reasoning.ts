@@ -1,7 +1,7 @@
 const NAME = String.raw`(?:\w+:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?)`;
 /** A tag around reasoning. The first group is set if it opens. */
-const TAG = String.raw`([<[◁]${NAME}[>\]▷]|<\|(?:begin_of_thought|start_thinking)\|>)|[<[◁]/${NAME}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>`;
-const MAX_TAG = 32;
+const TAG = String.raw`([<◁]${NAME}(?:\s[^<>]{0,20})?[>▷]|\[think\]|<\|(?:begin_of_thought|start_thinking)\|>)|[<[◁]/${NAME}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>`;
+const MAX_TAG = 48;
 /** Reasoning gives itself away in its first words, or not at all. */
 const OPENING = 120;
 
