@@ -1,5 +1,5 @@
 /** About -50 dBFS: above a synthesiser's hiss, below a soft consonant. */
-const AUDIBLE_RMS = 100;
+export const AUDIBLE_RMS = 100;
 const WINDOW_SECS = 0.01;
 /** Kept on each side of a trim, for the faint start and end of a word. */
 const MARGIN_SECS = 0.02;
