@@ -121,7 +121,10 @@ const like = (example: unknown): z.ZodType =>
       : option.text;
 const shapeLike = (example: object): Record<string, z.ZodType> =>
   Object.fromEntries(Object.entries(example).map(([key, value]) => [key, like(value)]));
-const phrases = z.object(shapeLike(english.phrases), "must be like english.phrases");
+const line = option.text.optional();
+const phrases = z
+  .object(shapeLike(english.phrases), "must be like english.phrases")
+  .extend({ takeYourTime: line, useKeypad: line, stillListening: line });
 const rule = option.callback.optional();
 
 const SHAPE = {
@@ -136,7 +139,19 @@ const SHAPE = {
   fallback: z.strictObject({ llm, stt, tts }, "must be { llm, stt, tts }").optional(),
   language: z
     .object(
-      { ...shapeLike(english), phrases, claimsFalsely: rule, onlyPromises: rule },
+      {
+        ...shapeLike(english),
+        phrases,
+        digitWords: rule,
+        namesNumber: rule,
+        classifyKeypadRemark: rule,
+        claimsFalsely: rule,
+        onlyPromises: rule,
+        isParting: rule,
+        isStageDirection: rule,
+        soundsLikeReasoning: rule,
+        symbolNames: option.object.optional(),
+      },
       "must be an object like `english`",
     )
     .optional(),
