@@ -5,9 +5,12 @@ import {
   hasOutcome,
   InputAudioRawFrame,
   InputTextRawFrame,
+  InterruptionFrame,
   isSettled,
   LLMFullResponseEndFrame,
+  LLMFullResponseStartFrame,
   LLMTextFrame,
+  NoisyLineFrame,
   ProposalFrame,
   ReplyOwedFrame,
   SpeechEndedFrame,
@@ -49,6 +52,8 @@ export class Activity {
   #held = 0;
   #heldInput = 0;
   #modelDue = false;
+  #modelRunning = false;
+  #noisy = false;
   #transferring = false;
 
   /** The model, or a tool that the caller waits for, is working on a reply. */
@@ -73,7 +78,8 @@ export class Activity {
 
   /** The bot waits for the caller's words or keys. Between two steps of one reply this can hold for a moment. */
   get callersTurn(): boolean {
-    return this.waitingForKeys ? this.speech.size === 0 : this.paused && !this.replyPending;
+    if (!this.waitingForKeys) return this.paused && !this.replyPending;
+    return this.speech.size === 0 && !this.callerSpeaking && !this.#modelRunning;
   }
 
   onChange(listener: () => void): void {
@@ -83,11 +89,20 @@ export class Activity {
   observe(frame: Frame): void {
     // Audio and text are nearly all of a call's frames.
     if (frame instanceof InputAudioRawFrame || frame instanceof TextFrame) return;
-    if (frame instanceof UserStartedSpeakingFrame) this.callerSpeaking = true;
+    if (frame instanceof LLMFullResponseStartFrame) return void (this.#modelRunning = true);
+    if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) {
+      const wasRunning = this.#modelRunning;
+      this.#modelRunning = false;
+      if (!wasRunning || !this.waitingForKeys) return;
+    } else if (frame instanceof UserStartedSpeakingFrame) this.callerSpeaking = true;
     else if (frame instanceof UserStoppedSpeakingFrame) this.callerSpeaking = false;
-    else if (frame instanceof VADUserStartedSpeakingFrame) this.lastVoicedAt = Infinity;
-    else if (frame instanceof VADUserStoppedSpeakingFrame) this.lastVoicedAt = frame.lastVoicedAt;
-    else if (frame instanceof ReplyOwedFrame) this.#modelDue = frame.owed;
+    else if (frame instanceof VADUserStartedSpeakingFrame && !this.#noisy) this.lastVoicedAt = Infinity;
+    else if (frame instanceof VADUserStoppedSpeakingFrame && !this.#noisy) this.lastVoicedAt = frame.lastVoicedAt;
+    else if (frame instanceof NoisyLineFrame) {
+      if (this.#noisy && frame.noisy) return;
+      this.#noisy = frame.noisy;
+      this.lastVoicedAt = frame.lastVoicedAt ?? Infinity;
+    } else if (frame instanceof ReplyOwedFrame) this.#modelDue = frame.owed;
     else if (frame instanceof TransferringFrame) this.#transferring = frame.waiting;
     else if (frame instanceof WaitingForKeysFrame) this.waitingForKeys = frame.waiting;
     else if (frame instanceof SpeechQueuedFrame) this.speech.add(frame.contextId);

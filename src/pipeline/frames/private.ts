@@ -23,6 +23,30 @@ export class WaitingForKeysFrame extends SystemFrame {
   }
 }
 
+/** What a caller's words mean to a wait for keys. Only "leave" ends it, and the model answers that and "other". */
+export type KeypadRemark = "wait" | "ready" | "check-in" | "number" | "other" | "leave";
+
+/** The caller spoke or typed while the bot waited for keys. It comes before any interruption by the same words. */
+export class KeypadRemarkFrame extends SystemFrame {
+  constructor(readonly remark: KeypadRemark) {
+    super();
+  }
+}
+
+/** Transcripts with digits that may prove to be a card's. Their `text` is final only once their turn has ended. */
+export const unjudgedNumbers = new WeakSet<Frame>();
+
+/** While `noisy`, the detector's sounds are not taken for the caller, whose voice was last heard at `lastVoicedAt`. */
+export class NoisyLineFrame extends SystemFrame {
+  constructor(
+    readonly noisy: boolean,
+    /** Undefined while the caller is making a sound. */
+    readonly lastVoicedAt: number | undefined,
+  ) {
+    super();
+  }
+}
+
 /** While a proposal is open, the context offers each turn to the gate, and waits for a `TurnVerdictFrame`. */
 export class TurnOfferFrame extends SystemFrame {
   constructor(readonly turn: UserTurnFrame) {

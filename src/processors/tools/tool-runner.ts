@@ -12,6 +12,7 @@ import {
   FunctionCallsStartedFrame,
   FunctionCallUpdateFrame,
   InterruptionFrame,
+  KeypadRemarkFrame,
   TTSSpeakFrame,
   WaitingForKeysFrame,
 } from "../../pipeline/frames/index.js";
@@ -36,6 +37,8 @@ interface Run extends Hooks {
   controller: AbortController;
   cancellable: boolean;
   background: boolean;
+  /** It waits for keys, and goes on waiting while the model answers a remark. */
+  spared?: boolean;
   deadline?: Deadline;
   resume?: (() => void) | undefined;
   onClientResult?: (result: unknown) => void;
@@ -80,16 +83,26 @@ export class ToolRunnerProcessor extends CallProcessor<ToolRunnerOptions> {
     this.pushFrame(frame, direction);
     if (frame instanceof FunctionCallsStartedFrame) this.#startBatch(frame);
     else if (frame instanceof InterruptionFrame) {
-      for (const run of this.#runs.values()) if (run.cancellable) this.#settle(run, CANCELLED);
+      for (const run of this.#runs.values()) if (run.cancellable && !run.spared) this.#settle(run, CANCELLED);
+    } else if (frame instanceof KeypadRemarkFrame && (frame.remark === "other" || frame.remark === "leave")) {
+      if (frame.remark === "leave") this.#cancelSpared();
+      else for (const run of this.#runs.values()) run.spared = this.activity.waitingForKeys;
     } else if (frame instanceof WaitingForKeysFrame) {
       for (const run of this.#runs.values()) {
         if (!frame.waiting) run.resume?.();
+        run.spared = false;
         run.resume = frame.waiting ? run.deadline?.pause() : undefined;
       }
     }
   }
 
+  #cancelSpared(): void {
+    for (const run of this.#runs.values()) if (run.cancellable && run.spared) this.#settle(run, CANCELLED);
+  }
+
   #startBatch({ functionCalls, id }: FunctionCallsStartedFrame): void {
+    // The model has moved on from the keys.
+    this.#cancelSpared();
     // Calls with a read-back go one by one, because only the first to reach its read-back may be proposed.
     let proposed = Promise.resolve(false);
     for (const call of functionCalls) {
