@@ -92,6 +92,10 @@ export interface Language {
   /** Of those, the ones that get the whole read-back again, such as "say that again". */
   asksToRepeat(text: string): boolean;
   classifyRemark(text: string): "backchannel" | "check-in" | "turn";
+  /** Whether words said while the bot takes its leave are only a goodbye or a courtesy, such as "thanks, bye". */
+  isParting?(text: string): boolean;
+  /** Whether a model's clause holds a number, a day or a denial, which a voice must then say word for word. */
+  needsExactWords?(text: string): boolean;
   /** True if more words are likely to come, so that the end of the turn waits longer. */
   soundsUnfinished(text: string): boolean;
   /** Whether a sentence of the bot's asks something. */

@@ -1,6 +1,8 @@
 import type { Language } from "../language.js";
 import { isStageDirection, soundsLikeReasoning } from "./asides.js";
 import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
+import { needsExactWords } from "./exact-words.js";
+import { isParting } from "./partings.js";
 import { phrases } from "./phrases.js";
 import { splitSentences } from "./sentences.js";
 import { toSpoken } from "./spoken.js";
@@ -17,6 +19,8 @@ export const english: Language = {
   isPlainlyUnclear,
   asksToRepeat: (text) => /\b(again|repeat|pardon|what|sorry|huh|catch|hear|more time|hello)\b/i.test(text),
   classifyRemark,
+  isParting,
+  needsExactWords,
   soundsUnfinished,
   isStageDirection,
   soundsLikeReasoning,
