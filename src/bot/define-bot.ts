@@ -148,6 +148,7 @@ const SHAPE = {
         claimsFalsely: rule,
         onlyPromises: rule,
         isParting: rule,
+        needsExactWords: rule,
         isStageDirection: rule,
         soundsLikeReasoning: rule,
         symbolNames: option.object.optional(),
