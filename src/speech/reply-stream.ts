@@ -9,6 +9,8 @@ import { type SpeechPart, SpeechStream, type StreamedPart } from "./speech-strea
 export class ReplyStream {
   /** A sentence claimed an action that the evidence lacks. */
   withheld = false;
+  /** The reply passed `MAX_SPEECH_CHARS`. */
+  cutShort = false;
   readonly #stream: SpeechStream;
   readonly #repeats: RepeatFilter;
   #sentence = "";
@@ -29,6 +31,7 @@ export class ReplyStream {
 
   /** Gives what was held back. More text may follow. */
   flush(): SpeechPart[] {
+    this.cutShort ||= this.#stream.isCutShort;
     const parts = this.#stream.flush().flatMap((part) => this.#check(part));
     this.withheld ||= this.#held.length > 0;
     return [...parts, ...this.#repeats.flush()];

@@ -1,5 +1,6 @@
 import { ReadableStream } from "node:stream/web";
 import type { FlushSentinel, llm } from "@livekit/agents";
+import { UnopenedReasoning } from "../../speech/markup/unopened-reasoning.js";
 import type { ReplyStream } from "../../speech/reply-stream.js";
 import type { SpeechPart } from "../../speech/speech-stream.js";
 import { WITHHELD } from "../../tools/model-speech.js";
@@ -15,13 +16,23 @@ class ResponseText {
   said = "";
   /** With `asWritten`, the text that waits for its sentence to be checked. */
   #raw = "";
+  stream: ReplyStream;
 
   constructor(
-    readonly stream: ReplyStream,
+    private readonly newStream: () => ReplyStream,
+    private readonly reasoning: UnopenedReasoning,
     private readonly asWritten: boolean,
-  ) {}
+  ) {
+    this.stream = newStream();
+  }
 
-  push(text: string): string {
+  push(chunk: string): string {
+    const { text, retract } = this.reasoning.push(chunk);
+    if (retract) [this.stream, this.#raw] = [this.newStream(), ""];
+    return this.#check(text);
+  }
+
+  #check(text: string): string {
     if (!this.asWritten) return this.#release(this.stream.push(text));
     let released = "";
     for (const character of text) {
@@ -32,7 +43,7 @@ class ResponseText {
   }
 
   flush(): string {
-    const text = this.#release(this.stream.flush());
+    const text = this.#check(this.reasoning.flush()) + this.#release(this.stream.flush());
     return this.asWritten && !this.stream.withheld ? text + this.#take(this.#raw.length) : text;
   }
 
@@ -57,7 +68,8 @@ class ResponseText {
  */
 export function checkedReply(line: Line, work: Work, model: Model, asWritten: boolean): ReadableStream<ModelChunk> {
   async function* chunks(retry?: Parameters<Model>[0]): AsyncGenerator<ModelChunk> {
-    const text = new ResponseText(work.speech.stream(), asWritten);
+    const reasoning = new UnopenedReasoning(false, (text) => line.language.soundsLikeReasoning?.(text) === true);
+    const text = new ResponseText(() => work.speech.stream(), reasoning, asWritten);
     let called = false;
     for await (const chunk of (await model(retry)) ?? []) {
       const delta = typeof chunk === "object" ? chunk.delta : undefined;

@@ -9,17 +9,17 @@ import {
   InterruptionFrame,
   LLMContextFrame,
   LLMFullResponseEndFrame,
-  LLMFullResponseStartFrame,
   LLMResponseFrame,
-  LLMTextFrame,
   LLMToolNamedFrame,
 } from "../../pipeline/frames/index.js";
 import { isProgress, probedLlm } from "../../services/probes.js";
 import type { LlmEvent, LlmService } from "../../services/types.js";
 import { RequestUsage } from "../../services/usage.js";
+import { UnopenedReasoning } from "../../speech/markup/unopened-reasoning.js";
 import { SilentIds } from "../../tools/values/silent-ids.js";
 import { CallProcessor } from "../call-processor.js";
 import { type Attempt, BadAnswerError, Failover, FLAG } from "../failover.js";
+import { ResponseText } from "./response-text.js";
 
 export const MODEL_TIMEOUT_SECS = 6;
 // These two are shorter, so that a caller hears of a hung model within 9 s.
@@ -27,6 +27,9 @@ const HEDGE_TIMEOUT_SECS = 5;
 const AFTER_STALL_TIMEOUT_SECS = 2;
 const MAX_TEXT_CHARS = 20_000;
 const MAX_CALLS = 16;
+
+/** Models whose last reply began with reasoning that had no opening tag. Their next one waits for its end. */
+const reasonsFirst = new WeakSet<LlmService>();
 
 /** Streams one response at a time. Its calls start only once the whole response has arrived. */
 export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: LlmService | undefined }> {
@@ -51,18 +54,18 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
     const { signal } = (this.#run = new AbortController());
     const { llm: primary, fallback } = this.options;
     const toolsOn = context.toolChoice !== "none";
-    const start = new LLMFullResponseStartFrame();
-    this.pushFrame(start);
+    const expected = this.outside.read("llm reasons first", () => reasonsFirst.has(primary) || undefined, FLAG);
+    const reasoning = new UnopenedReasoning(expected, (text) => this.language.soundsLikeReasoning?.(text) === true);
+    const reply = new ResponseText(reasoning, (frame) => this.pushFrame(frame));
 
-    let text = "";
     let toolCalls: ToolCall[] = [];
     const onEvent = (event: LlmEvent): void => {
-      if (event.type === "text") text += event.text;
-      else if (event.type === "tool-call") toolCalls.push({ ...event.call, id: this.#uniqueId(event.call.id) });
-      if (text.length > MAX_TEXT_CHARS) throw new BadAnswerError(`The response is over ${MAX_TEXT_CHARS} characters`);
+      if (event.type === "tool-call") toolCalls.push({ ...event.call, id: this.#uniqueId(event.call.id) });
+      if (event.type === "text" && reply.received + event.text.length > MAX_TEXT_CHARS)
+        throw new BadAnswerError(`The response is over ${MAX_TEXT_CHARS} characters`);
       if (toolCalls.length > MAX_CALLS) throw new BadAnswerError(`The response has over ${MAX_CALLS} tool calls`);
       this.atomically(() => {
-        if (event.type === "text") this.pushFrame(new LLMTextFrame(event.text));
+        if (event.type === "text") reply.add(event.text);
         else if (event.type === "tool-named" && toolsOn) this.pushFrame(new LLMToolNamedFrame(event.name));
       });
     };
@@ -81,6 +84,8 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
 
     this.#next = next;
     if (!ok) toolCalls = [];
+    if (reasoning.found) reasonsFirst.add(primary);
+    else if (ok && reply.received > 0) reasonsFirst.delete(primary);
     const offered = context.tools.map(({ name }) => name);
     const wasRemoved = ({ name }: ToolCall): boolean => !offered.includes(name) && this.tools.has(name);
     const calls = toolCalls.map((call) => ({
@@ -88,10 +93,11 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
       ...(wasRemoved(call) && { offered }),
     }));
     this.atomically(() => {
+      if (ok) reply.end();
       if (toolsOn && calls.length > 0) this.broadcastFrame(() => new FunctionCallsStartedFrame(calls));
       this.pushFrame(new LLMFullResponseEndFrame(!ok));
       const stored = toolCalls.map((call, index) => toStored(call, calls[index]));
-      const response = { contextId: start.contextId, text, toolCalls: stored, failed: !ok };
+      const response = { contextId: reply.contextId, text: reply.text, toolCalls: stored, failed: !ok };
       this.pushFrame(new LLMResponseFrame(next ? response : { ...response, retried: true }), FrameDirection.UPSTREAM);
     });
   }

@@ -10,9 +10,11 @@ import {
   TTSSpeakFrame,
 } from "../../pipeline/frames/index.js";
 import type { ReplyStream } from "../../speech/reply-stream.js";
-import { type SpeechPart, speechParts } from "../../speech/speech-stream.js";
+import { MAX_SPEECH_CHARS, type SpeechPart, speechParts } from "../../speech/speech-stream.js";
 import { ModelSpeech, WITHHELD } from "../../tools/model-speech.js";
 import { CallProcessor } from "../call-processor.js";
+
+const TOO_LONG = `only its first ${MAX_SPEECH_CHARS} characters are spoken`;
 
 /** Lets only plain speech with no false claim reach TTS, in its spoken form, a clause or a sentence at a time. */
 export class SpeakableTextProcessor extends CallProcessor {
@@ -27,8 +29,10 @@ export class SpeakableTextProcessor extends CallProcessor {
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof LLMTextFrame) return this.#release(this.#response?.stream.push(frame.text));
-    if (frame instanceof TTSSpeakFrame) frame.parts = speechParts(frame.text, this.language);
-    else if (frame instanceof LLMFullResponseStartFrame) {
+    if (frame instanceof TTSSpeakFrame) {
+      frame.parts = speechParts(frame.text, this.language);
+      if (frame.text.length > MAX_SPEECH_CHARS) this.pushError(TOO_LONG, "A sentence to say is too long");
+    } else if (frame instanceof LLMFullResponseStartFrame) {
       this.#response = { contextId: frame.contextId, stream: this.#speech.stream(), parts: [] };
     } else if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) this.#end(frame);
     else if (hasOutcome(frame)) {
@@ -42,6 +46,7 @@ export class SpeakableTextProcessor extends CallProcessor {
     const ended = frame instanceof LLMFullResponseEndFrame;
     if (ended && !frame.failed) this.#release(stream?.flush());
     if (stream?.withheld) this.pushError(WITHHELD, "The model");
+    if (stream?.cutShort) this.pushError(TOO_LONG, "The model's reply is too long");
     this.#saidAlready = ended && (frame.failed || stream?.withheld) ? parts : [];
     this.#response = undefined;
   }
