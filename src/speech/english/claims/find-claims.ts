@@ -1,0 +1,103 @@
+import { type Clause, CONDITION, hasFiniteVerb } from "./clauses.js";
+import { type Form, formsIn, type Tense } from "./forms.js";
+import { DETERMINERS, headOf, PREPOSITIONS } from "./nouns.js";
+import { pattern } from "./pattern.js";
+import { actionVerb } from "./senses.js";
+import { isAboutThisCall } from "./subjects.js";
+import { isValueWord } from "./values.js";
+import { ACTION_OF, isPast } from "./verbs.js";
+
+/** A statement that an action was carried out. */
+export interface Claim {
+  tense: Tense;
+  /** The stem of its verb. */
+  verb: string;
+  /** The words for what it was done to. */
+  object: string[];
+  /** All its words but the verb. */
+  words: string[];
+  /** Whether it tells the action as one of this moment. */
+  isNews: boolean;
+}
+
+/** What follows these in a clause is denied, supposed or wished for. */
+const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
+  |(?:make|making|be) sure|ensure|(?<!(?:your|the|a) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything|why|how
+  |want(?! to (?:let|confirm))|need|would like)\b`;
+/** What follows these is what the caller has said, given back. */
+const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
+const SETS_CONDITION = pattern`^(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
+const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press)\b/;
+const NEWS = /\b(?:now|just|successfully|officially|today|for you|immediately)\b/;
+
+/** The claims in the clauses of a sentence. `isToolVerb` tells whether one of the bot's tools is named by a stem. */
+export function findClaims(clauses: Clause[], sentence: string, isToolVerb: (verb: string) => boolean): Claim[] {
+  const claims: Claim[] = [];
+  let previous: Form | undefined;
+  clauses.forEach((clause, at) => {
+    if (clause.isQuestion) return;
+    const forms = formsIn(clause.words).flatMap((form) => complete(form, clause, clauses.slice(0, at), previous) ?? []);
+    const asserted = forms.filter((form) => isAsserted(form, clauses, at));
+    previous = asserted.at(-1);
+    for (const form of asserted) {
+      const isNews = NEWS.test(clause.text);
+      const verb = actionVerb(form, isNews, isToolVerb);
+      if (verb === undefined) continue;
+      const isKnown = ACTION_OF.has(verb) || isToolVerb(verb);
+      if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown })) continue;
+      const { tense, subject, rest, isActive } = form;
+      const hasObject = isActive && rest.length > 0 && !PREPOSITIONS.has(rest[0]!);
+      const adverbs = clause.words.filter((word) => word === "also");
+      const words = [...adverbs, ...subject, ...rest];
+      claims.push({ tense, verb, object: headOf(hasObject ? rest : subject), words, isNews });
+    }
+  });
+  return claims;
+}
+
+/** False for what is denied or supposed, and for what is only said back to the caller. */
+function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number): boolean {
+  const { words, joiner } = clauses[at]!;
+  // "If it is paid and it has shipped" supposes both.
+  const last = joiner === "and" ? (clauses[at - 1]?.text ?? "") : "";
+  const lead = SETS_CONDITION.test(last) || ECHOES.test(last) ? last : "";
+  const before = `${lead} ${words.slice(0, start).join(" ")}`;
+  if (SUPPOSES.test(before) || /^(?:no|not|nothing|none|neither)$/.test(rest[0] ?? "")) return false;
+  if (tense === "own") return true;
+  if (ECHOES.test(before) || /^(?:is that |does that sound )?(?:right|correct)$/.test(clauses[at + 1]?.text ?? ""))
+    return false;
+  if (tense === "past") return joiner !== "since" && joiner !== "because";
+  if (tense !== "state") return true;
+  // "Say the word and it is done" has a condition too.
+  const isConditional = ORDERS.test(last) || clauses.slice(0, at).some(({ text }) => SETS_CONDITION.test(text));
+  const next = clauses[at + 1];
+  return (
+    !isConditional &&
+    !before.includes("that way") &&
+    !(next?.joiner === "," && next === clauses.at(-1) && /^(?:if|once|as long|provided)\b/.test(next.text))
+  );
+}
+
+/** Gives a clause what it leaves to an earlier one, as in "I have cancelled it and refunded you". */
+function complete(form: Form, { joiner, ending, words }: Clause, earlier: Clause[], previous?: Form): Form | undefined {
+  if (form.tense === "bare") {
+    // "Amount paid: $20" is a label.
+    if (ending === ":" && words.length > 1) return undefined;
+    if (form.start === 0 && previous && (joiner.includes("and") || previous.tense === "own")) {
+      return { ...previous, verb: form.verb, start: 0, rest: form.rest, isIdiom: false };
+    }
+    // In "That is the flight, scheduled for Monday" it describes a noun.
+    const followsVerb = earlier.some((each) => hasFiniteVerb(each.words));
+    if (followsVerb && !/^[—–;]$| - /.test(joiner) && words[0] !== "all") return undefined;
+    if (joiner === ":" && form.rest.length > 0) return undefined;
+  }
+  if (form.subject.length > 0 || form.start > 0) return form;
+  const phrases = earlier.map((each) => each.words).filter((each) => !hasFiniteVerb(each) && !each.some(isPast));
+  if (form.tense === "bare") return { ...form, subject: phrases.at(-1)?.filter(isValueWord) ?? [] };
+  const subject =
+    previous?.subject ??
+    phrases.findLast(([first]) => DETERMINERS.has(first!)) ??
+    earlier.at(-1)?.words.slice(0, 2) ??
+    [];
+  return subject[0] === "i" && form.isActive ? { ...form, subject: ["i"], tense: "own" } : { ...form, subject };
+}

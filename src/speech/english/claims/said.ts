@@ -1,0 +1,77 @@
+import type { Claim } from "./find-claims.js";
+import { KINDS, topicsOf } from "./nouns.js";
+import { namesOf } from "./tokens.js";
+import { isValueWord, type Value, valuesOf } from "./values.js";
+import { type Action, ACTION_OF, stem } from "./verbs.js";
+
+/** A claim, in the terms in which it is compared with the evidence. */
+export interface Said extends Claim {
+  text: string;
+  /** The verb's action. For a verb such as "process", those of the nouns beside it, if any. */
+  actions: Action[];
+  /** Whether the verb leaves open what was done. */
+  isVague: boolean;
+  /** What it was done to, and all that the claim is about. */
+  things: Set<string>;
+  topics: Set<string>;
+  values: Value[];
+  names: string[];
+  /** Whether it tells of one more action, beside another. */
+  isFurther: boolean;
+}
+
+/** What was replaced, as in "moved from Monday", need not be in the write. */
+const REPLACED = /\b(?:from (?=.* to )|instead of |rather than )(?:(?!to\b)\S+ ?){1,5}|\bquarter to \S+/g;
+const NOT_AN_ACTION =
+  /\b(?:credit|debit) card|\b(?:payment|delivery|shipping|billing|email|mailing) (?:method|address|details)|\breturn (?:flight|trip|leg)|\bon file/g;
+
+export function interpret(claim: Claim, sentence: string): Said {
+  const text = claim.words.join(" ");
+  const topics = (words: string[]): Set<string> => topicsOf(words.filter((word) => !isValueWord(word)));
+  const things = topics(claim.object);
+  const own = ACTION_OF.get(claim.verb);
+  const words = text.replace(REPLACED, "").split(" ");
+  // In "Your Monday visit has been moved to Friday", only a code must be the write's before the "to".
+  const to = own === "change" ? Math.max(0, words.indexOf("to")) : 0;
+  const codes = valuesOf(words.slice(0, to)).filter(({ kind }) => kind.startsWith("code"));
+  const values = [...codes, ...valuesOf(words.slice(to))];
+  const isVague = own === "any" || claim.verb === "be";
+  const actions = isVague ? namedActions(claim.object) : own ? [own] : [];
+  const isBooking =
+    [...things].some((thing) => KINDS[0].get(thing) === "booking") ||
+    (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
+  if (actions.length === 0 && isBooking && /^(?:confirm|secur|hold|sav|arrang)$/.test(claim.verb)) actions.push("book");
+  const named = namesOf(sentence);
+  return {
+    ...claim,
+    text,
+    actions,
+    isVague,
+    things,
+    topics: topics(claim.words),
+    values,
+    names: claim.words.filter((word) => named.has(word)),
+    isFurther: /\b(?:also|too|as well|another|a second)\b/.test(text),
+  };
+}
+
+/** In "your order cancellation" the last noun is the action. */
+function namedActions(object: string[]): Action[] {
+  const nouns = object.join(" ").replace(NOT_AN_ACTION, "").split(" ");
+  const actions = nouns.flatMap((noun) => ACTION_OF.get(stem(noun)) ?? []).filter((action) => action !== "any");
+  return actions.includes("cancel") ? ["cancel"] : actions.reverse();
+}
+
+/** The values of `said` that `known` lacks. A bare number may be an hour, a date or an amount. */
+export function missing(said: readonly Value[], known: readonly Value[]): Value[] {
+  const isOpen = ({ kind }: Value): boolean => kind === "count" || kind.startsWith("code");
+  return said.filter(
+    (value) =>
+      !known.some((each) => each.text === value.text && (each.kind === value.kind || isOpen(each) || isOpen(value))),
+  );
+}
+
+/** Whether `known` has another value in the place of one of `said`, such as another day. */
+export function conflicts(said: readonly Value[], known: readonly Value[]): boolean {
+  return missing(said, known).some(({ kind }) => known.some((each) => each.kind === kind));
+}

@@ -1,0 +1,88 @@
+import type { Form } from "./forms.js";
+import { MONEY } from "./nouns.js";
+import { pattern } from "./pattern.js";
+import { DESCRIBES, NO_ACTION, stem, stemSet } from "./verbs.js";
+
+const OBJECT = /(?:\S+ ){0,4}?/;
+const PERSON = /(?:you|him|her|them)/;
+const OF_MONEY = pattern`(?=.*${MONEY})`;
+
+// These patterns read a verb's stem, such as "tak" for "taken", and then the words after it.
+
+/** Phrases in which a verb of action tells of none, as in "I ran a search" and "I made a mistake". */
+const NO_ACTION_PHRASE = pattern`^(?:
+  (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?
+    (?:look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research|comparison|review
+    |mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls|questions)\b
+  |(?:finish|start|do) (?:check|look|search|review)ing
+  |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|run (?:into|through|out)|put together|fil up$|cut (?:out|you off)
+  |(?:open|reach|receiv) (?:your|the) (?:file|record|profile|details|answer|name|number|code|information|message|end|limit)\b
+  |confirm (?:that \S+ (?!for|with)\S|(?:your|the) (?:identity|details|availability|date of birth)|it is|there|we|as|you (?:are|have))
+  |mak (?:a note|note|sure)|(?:tak|writ|jot) ${OBJECT}down\b(?! to)|tak (?:note|your (?:name|details|number)|that to mean)
+  |(?:schedul|set|set up|book) to (?:help|arrive|depart|leave|land|ship|start|begin|end|expire|open|close|take|be)\b)`;
+
+const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:your|the) (?:\w+ )?
+  (?:account|file|record|booking|reservation|order|chart|system|notes)`;
+
+/** Phrases that mean another verb than their own, by that verb. The first to match holds. */
+const PHRASES = Object.entries({
+  checkin: pattern`check (?:(?:${PERSON}|both|your \w+) )?in\b(?! (?:the|our|your|with)\b)`,
+  notify: pattern`let ${OBJECT}know|pas ${OBJECT}(?:on|along|to)\b
+    |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
+  secure: pattern`get ${PERSON} (?:a|an|the|\w+ (?:seats|tickets))\b(?! few| couple| list)
+    |lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
+  do: pattern`tak care|deal with|set up`,
+  pause: pattern`(?:put|plac) (?:${OBJECT}on (?:hold|pause)|a (?:hold|freeze|block|stop))`,
+  credit: pattern`(?:tak|knock) ${OF_MONEY}${OBJECT}off\b|(?:remov|drop|writ) ${OF_MONEY}
+    |(?:put|giv|send|pay) ${OF_MONEY}${OBJECT}back\b`,
+  remove: pattern`(?:tak|cros|strik) ${OBJECT}(?:off|out of)\b|(?:cal|turn|switch|shut|opt) ${OBJECT}(?:off|out)\b
+    |get rid|fre ${OBJECT}up\b`,
+  activate: pattern`(?:turn|switch) (?:${OBJECT}on$|on\b)`,
+  enrol: pattern`sign ${OBJECT}up\b`,
+  confirm: pattern`(?:put|slot|squeez|fit) (?:${PERSON}|\w+ name) (?:down|in) (?:for|at|with|on)|set for\b`,
+  move: pattern`(?:push|bring) ${OBJECT}(?:back|forward|to)\b`,
+  pay: pattern`(?:send|mov) ${OBJECT}(?:hundred|thousand)\b
+    |(?:send|mov|tak|collect) ${OF_MONEY}(?!.*\b(?:receipt|link|email|text|copy|statement|invoice|date|bill to)\b)`,
+}).map(([verb, phrase]) => ({ verb: stem(verb), phrase: pattern`^${phrase}` }));
+
+/** These describe in "It is fixed at $50", and report in "It has been fixed". */
+const MAY_REPORT = stemSet("fix link attach connect disconnect accept include discount insure");
+const LOOKS = stemSet("check get find verify");
+
+/** The stem of the action that a form tells of, or undefined if it tells of none. */
+export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: string) => boolean): string | undefined {
+  const { tense, rest, isActive, isIdiom } = form;
+  const isMarked = /^(?:marked|listed|shown)$/.test(form.verb) && rest[0] === "as" && rest.length > 1;
+  const verb = stem(isMarked ? rest[1]! : form.verb);
+  const subject = form.subject.join(" ");
+  if (isIdiom) return verb === "send" && MONEY.test(subject) && !subject.includes("refund") ? "pay" : verb;
+
+  const words = [verb, ...rest].join(" ");
+  if (NOTES.test(words)) return "record";
+  if (NO_ACTION_PHRASE.test(words) || (!isActive && verb === "cal" && !/\boff\b/.test(words))) return undefined;
+  const sense = PHRASES.find(({ phrase }) => phrase.test(words))?.verb ?? (isActive ? verb : passiveSense(verb, form));
+  if (sense === undefined) return undefined;
+
+  const reports = tense === "own" || (MAY_REPORT.has(sense) && (tense === "perfect" || isNews));
+  if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
+  // A bot that has a tool to "note" or to "decline" makes an action of the word.
+  return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;
+}
+
+/** In the passive the subject decides: a payment that is taken was paid, and a slot that is taken is only not free. */
+function passiveSense(verb: string, form: Form): string | undefined {
+  const subject = form.subject.join(" ");
+  const isPerfect = form.tense === "perfect";
+  if (MONEY.test(subject) && (/^(?:tak|send|mov|collect|accept)$/.test(verb) || (verb === "cover" && isPerfect))) {
+    return subject.includes("refund") ? stem("issue") : "pay";
+  }
+  if (/^(?:tel|ask)$/.test(verb) && isPerfect && /^(?:the|our|your|they)\b/.test(subject)) return "notify";
+  const isNone =
+    verb === "tak" ||
+    (verb === "giv" && !isPerfect) ||
+    (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||
+    (/^(?:clos|shut|open)$/.test(verb) && !/\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
+    (/^(?:confirm|complet|do|run)$/.test(verb) &&
+      /\b(?:identity|details|availability|search|check|test)$/.test(subject));
+  return isNone ? undefined : verb;
+}

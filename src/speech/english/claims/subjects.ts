@@ -1,0 +1,97 @@
+import { CONDITION } from "./clauses.js";
+import type { Form } from "./forms.js";
+import { DETERMINERS, headOf } from "./nouns.js";
+import { pattern } from "./pattern.js";
+import { isValueWord } from "./values.js";
+
+/** What else is known of a form. */
+export interface Setting {
+  clause: string;
+  sentence: string;
+  isNews: boolean;
+  /** Whether the verb is a common one of writes, or that of one of the bot's tools. */
+  isKnown: boolean;
+}
+
+const PERSONAL = /^(?:you|he|she)$|\b(?:your|his|her)\b/;
+const PRONOUN = /^(?:it|that|this|they|those|these|everything|both|all|)$/;
+const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:your|this|the) call$
+  |\b(?:total|price|fare|data|privacy|calls)$
+  |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company|business
+  |hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion|deadline|window|period)$`;
+const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
+const UNAVAILABLE = /\b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b/;
+const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
+const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely|upon
+  |online|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end|the start)|on the day
+  |in \w+ (?:steps|ways|stages)|of (?:each|every)|for (?:all |any )?[a-z]+(?<!day|s|u)s$)\b`;
+/** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
+const SPAN =
+  /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|the \w+ (?:is|has))\b)/g;
+/** "A fee is charged" and "Payment is taken by card" tell how things are done. */
+const ROUTINE = /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed)$/;
+
+/** False for a rule, a fact about the business, and what the caller or others did. */
+export function isAboutThisCall(form: Form, setting: Setting): boolean {
+  const { tense, verb, isActive, isIdiom } = form;
+  const { clause, sentence, isNews, isKnown } = setting;
+  const head = headOf(form.subject);
+  const subject = head.join(" ");
+  const after = form.rest.join(" ");
+  const isPersonal = PERSONAL.test(subject);
+  const isForCaller = /\b(?:you|your)\b/.test(after);
+
+  if (tense === "own" || (isIdiom && verb === "book" && /^(?:i|we)$/.test(subject))) return true;
+  // A relative clause only says which thing is meant.
+  if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
+  const wasTold = /^(?:notified|informed|alerted|told|contacted)$/.test(verb);
+  if (GENERAL.test(subject) && !wasTold && !(isActive && isForCaller)) return false;
+  if (!isPersonal && HISTORY.test(after)) return false;
+  if (/^(?:booked|reserved)$/.test(verb) && !isPersonal && !isForCaller) {
+    if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
+  }
+  if (subject === "we" && !isActive) return verb === "set" || verb === "done";
+  if (subject === "we") return isForCaller || /^(?:it|that|them|the|this (?!year|season))/.test(after);
+  if (isActive && tense !== "bare") {
+    if (subject === "you") return /\b(?:successfully|now|officially)\b/.test(clause);
+    if (!isKnown) return isNews && isPersonal;
+  }
+
+  switch (tense) {
+    case "perfect":
+      return true;
+    case "past":
+      return isPersonal || isNews || isKnown;
+    case "bare":
+      return isKnown ? !isRule(clause, false) : head.length < 3 && /^(?:for you|successfully|)$/.test(after);
+    case "state":
+      return verb === "be" ? isPersonal || isNewState(subject, after) : isResult(form, head, setting);
+  }
+}
+
+/** "Your table is booked", and not "Tables are booked online". */
+function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNews, isKnown }: Setting): boolean {
+  const subject = head.join(" ");
+  const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
+  if (/^you are being (?:transferred|connected|put)/.test(clause)) return false;
+  if (isNews) return true;
+  if (isRule(clause, isPersonal || isPronoun)) return isIdiom === true && verb === "send";
+  if (isPersonal) return true;
+  const isPlural = !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && !head.some(isValueWord);
+  if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
+  const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
+  if (!isDefinite && rest.length > 0 && ROUTINE.test(verb)) return false;
+  return isKnown || (isDefinite && rest.length === 0);
+}
+
+function isRule(clause: string, isCallers: boolean): boolean {
+  const rest = clause.replace(SPAN, "");
+  return (!isCallers && rest !== clause) || AS_A_RULE.test(rest) || CONDITION.test(rest);
+}
+
+/** "The limit is now $500", and not "It is now five o'clock" or "The slot is now free". */
+function isNewState(subject: string, after: string): boolean {
+  if (!/^(?:the .*|[a-z]+)$/.test(subject)) return false;
+  if (/^(?:open|closed|available|unavailable|free|full|too|possible|time|out|back|\w+ing)\b/.test(after)) return false;
+  return subject !== "it" || !/^(?:\d|half|quarter|\w+ oclock)/.test(after);
+}
