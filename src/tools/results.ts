@@ -1,6 +1,8 @@
-import { types } from "node:util";
 import type { ToolOutcome } from "../core/conversation.js";
 import { compact } from "./values/compact.js";
+import { isError, notData } from "./values/not-data.js";
+
+export { isError };
 
 // Registered symbols, so that results are recognised across two copies of this package.
 const REPLY = Symbol.for("holdline.reply");
@@ -77,18 +79,15 @@ export function declined(thrown: unknown): Settlement | undefined {
 
 /** The settlement for what a tool returned. An error is thrown, since `.catch((error) => error)` is no success. */
 export function returned(value: unknown): Settlement {
-  if (isReply(value)) return replied("ok", value);
   const refusal = declined(value);
-  if (!refusal && isError(value)) throw value;
-  return refusal ?? { outcome: { status: "ok", result: compact(value) }, runLlm: true };
+  if (refusal) return refusal;
+  const failure = isError(value) ? value : /* guard: not-data */ notData(value);
+  if (failure) throw failure;
+  return isReply(value) ? replied("ok", value) : { outcome: { status: "ok", result: compact(value) }, runLlm: true };
 }
 
 export function isReply(value: unknown): value is Reply {
   return typeof value === "object" && value !== null && REPLY in value;
-}
-
-export function isError(value: unknown): boolean {
-  return value instanceof Error || types.isNativeError(value);
 }
 
 function replied(status: Status, { say, silent, runLlm }: Reply): Settlement {

@@ -4,10 +4,12 @@ import { type Deadline, DeadlineError, withDeadline } from "../core/deadline.js"
 import { isTooDeep, MAX_DEPTH } from "../core/fields.js";
 import { shielded } from "../core/listeners.js";
 import type { Language } from "../speech/language.js";
-import { speechParts } from "../speech/speech-stream.js";
-import { lostInSpeech } from "./consent/read-back.js";
+import { MAX_SPEECH_CHARS, speechParts } from "../speech/speech-stream.js";
+import { lostInSpeech, MAX_READ_BACK_CHARS } from "./consent/read-back.js";
+import type { ReadBackContext } from "./consent/whole-read-back.js";
 import { describeIssues } from "./definition/parameters.js";
-import { IssuedValues } from "./issued.js";
+import { IssuedValues, silentIds } from "./issued.js";
+import { differOnlyInExtras } from "./json-schema/extras.js";
 import { ReadCall } from "./read-call.js";
 import { declined, returned, type Settlement, spoken } from "./results.js";
 import type { Args, ToolContext, ToolDefinition } from "./tool.js";
@@ -18,6 +20,8 @@ import type { WriteListener } from "./writes/write.js";
 
 /** For validation and a read-back, which a short `timeoutSecs` for `run` should not starve. */
 const PREPARE_TIMEOUT_SECS = 5;
+/** A filler plays to its end, and the result waits for it. */
+const MAX_PROGRESS_CHARS = 1000;
 
 interface SessionOptions {
   call: Call;
@@ -53,6 +57,8 @@ export interface Hooks {
 /** The tool policy of one call, with no knowledge of frames. No method rejects: each failure is a settlement. */
 export class ToolSession {
   readonly #issued = new IssuedValues();
+  readonly #silentIds = new Set<string>();
+  #lastWrite: Checked | undefined;
 
   constructor(
     private readonly options: SessionOptions,
@@ -90,13 +96,20 @@ export class ToolSession {
         const own = await tool.idempotencyKey(args, this.#context(checked, hooks, signal));
         checked.idempotencyKey = this.options.ledger.keyFrom(someText(own, "idempotencyKey"), tool, args);
       }
-      const say = someText(await tool.readBack?.(args, this.#context(checked, hooks, signal)), "readBack");
-      const lost = lostInSpeech(say, args, this.settings().language);
+      const { language } = this.settings();
+      const context: ReadBackContext = {
+        ...this.#context(checked, hooks, signal),
+        language,
+        silentIds: this.#silentIds,
+      };
+      const say = someText(await tool.readBack?.(args, context), "readBack");
+      if (say.length > MAX_READ_BACK_CHARS) this.#tooLong(tool, hooks, "read-back", MAX_READ_BACK_CHARS);
+      const lost = lostInSpeech(say, args, language);
       if (lost) return invalid(lost);
       const note = "Nothing has run. It runs by itself if the caller says yes, so do not call it again for that.";
       return { outcome: { status: "awaiting_consent", say, note }, runLlm: false };
     };
-    return this.#earlier(checked) ?? this.#guarded(tool, secs, hooks, render);
+    return this.#sayable(tool, hooks, this.#earlier(checked) ?? (await this.#guarded(tool, secs, hooks, render)));
   }
 
   /** The deadline of a tool's `run`. */
@@ -113,7 +126,7 @@ export class ToolSession {
       return returned(await run?.(args, { ...this.#context(checked, hooks, signal), call: call.view }));
     });
     call?.settle(["ok", "not_found", "refused"].includes(settlement.outcome.status));
-    return settlement;
+    return this.#sayable(tool, hooks, settlement);
   }
 
   /** Only for a proposal that the caller has agreed to. */
@@ -121,11 +134,18 @@ export class ToolSession {
     const { tool, args, input, idempotencyKey } = checked;
     // An earlier write may have turned out done while this one was being read back.
     const earlier = this.#earlier(checked);
-    if (earlier) return listener.onOutcome(earlier);
+    const onOutcome = (settlement: Settlement): void => listener.onOutcome(this.#sayable(tool, hooks, settlement));
+    if (earlier) return onOutcome(earlier);
+    this.#lastWrite = checked;
     const { phrases } = this.settings().language;
-    const context = { call: this.options.call, idempotencyKey, progress: hooks.progress, phrases };
+    const context = { call: this.options.call, idempotencyKey, progress: this.#progress(tool, hooks), phrases };
     const { onDeadline, toolCallId } = hooks;
-    this.options.ledger.commit({ tool, args, context }, input, phrases, { ...listener, onDeadline, toolCallId });
+    this.options.ledger.commit({ tool, args, context }, input, phrases, {
+      ...listener,
+      onOutcome,
+      onDeadline,
+      toolCallId,
+    });
   }
 
   /** Asks a `filler` function for its line, and reports that as progress. It never holds up the tool. */
@@ -139,24 +159,53 @@ export class ToolSession {
       { ...hooks, onDeadline() {} },
       async (signal) => filler(checked.args, this.#context(checked, hooks, signal)),
     );
-    if (typeof line === "string" && line) hooks.progress(line);
+    if (typeof line === "string" && line) this.#progress(checked.tool, hooks)(line);
   }
 
   /** Notes the ids that a settlement issues, and leaves a sentence with nothing speakable in it to the model. */
   accept({ outcome, runLlm }: Settlement): Settlement {
     this.#issued.add(outcome.silent);
+    const issued = [...this.settings().tools.values()].flatMap(({ spec }) => spec.issued);
+    for (const [, id] of silentIds(outcome.silent, issued)) this.#silentIds.add(id);
     const { say, ...rest } = outcome;
     if (say === undefined || speechParts(say, this.settings().language).length > 0) return { outcome, runLlm };
     return { outcome: { ...rest, result: returned(say).outcome.result }, runLlm: true };
   }
 
-  #earlier({ tool, args }: Checked): Settlement | undefined {
-    const { phrases } = this.settings().language;
-    return tool.effect === "write" ? this.options.ledger.answerFor(tool, args, phrases) : undefined;
+  #earlier({ tool, args, input }: Checked): Settlement | undefined {
+    if (tool.effect !== "write") return undefined;
+    const last = this.#lastWrite;
+    const isRepeat = last?.tool.name === tool.name && differOnlyInExtras(tool.spec.parameters, last.input, input);
+    return this.options.ledger.answerFor(tool, isRepeat ? last.args : args, this.settings().language.phrases);
   }
 
-  #context({ idempotencyKey }: Checked, { progress }: Hooks, signal: AbortSignal): ToolContext {
-    return { signal, idempotencyKey, progress, call: this.options.call, phrases: this.settings().language.phrases };
+  #context({ tool, idempotencyKey }: Checked, hooks: Hooks, signal: AbortSignal): ToolContext {
+    const { phrases } = this.settings().language;
+    return { signal, idempotencyKey, progress: this.#progress(tool, hooks), call: this.options.call, phrases };
+  }
+
+  #progress(tool: ToolDefinition, hooks: Hooks): Hooks["progress"] {
+    return (line) =>
+      line?.length > MAX_PROGRESS_CHARS
+        ? this.#tooLong(tool, hooks, "progress line", MAX_PROGRESS_CHARS)
+        : hooks.progress(line);
+  }
+
+  /** A sentence that is too long to say changes no outcome. A stock line or the model tells it in fewer words. */
+  #sayable(tool: ToolDefinition, hooks: Hooks, settlement: Settlement): Settlement {
+    const { say = "", ...outcome } = settlement.outcome;
+    if (say.length <= MAX_SPEECH_CHARS) return settlement;
+    this.#tooLong(tool, hooks, "sentence", MAX_SPEECH_CHARS);
+    const { phrases } = this.settings().language;
+    const { result } = returned(say).outcome;
+    if (outcome.status === "ok" && tool.effect === "read") return { outcome: { ...outcome, result }, runLlm: true };
+    const stock = { ok: phrases.done, not_found: phrases.notFound }[outcome.status as string] ?? phrases.refused;
+    return { outcome: { ...outcome, result, say: stock }, runLlm: settlement.runLlm };
+  }
+
+  #tooLong(tool: ToolDefinition, { toolCallId }: Hooks, what: string, limit: number): void {
+    const error = new RangeError(`Its ${what} is over ${limit} characters, so it is not said`);
+    this.options.onError(error, `Tool ${tool.name}`, { toolCallId });
   }
 
   async #guarded<T>(

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Call, Tool } from "../core/call.js";
 import type { JsonSchema, ToolOutcome, ToolSpec } from "../core/conversation.js";
 import type { Phrases } from "../speech/language.js";
+import { wholeReadBack } from "./consent/whole-read-back.js";
 import { checkToolOptions } from "./definition/check-options.js";
 import { readParameters } from "./definition/parameters.js";
 
@@ -50,8 +51,10 @@ export interface CommonOptions<Parameters, Args, State> {
   errors?: { timeout?: string; failure?: string; unknown?: string };
   /** Arguments that must equal a `silent` value of the same name, returned earlier in this call. Default: none. */
   issued?: readonly (keyof Args & string)[];
-  /** Arguments kept out of logs, metrics and client events, as this tool's result then is. Default: none. */
+  /** Arguments kept out of logs, metrics, client events and the settled journal, as the result then is. Default: none. */
   pii?: readonly (keyof Args & string)[];
+  /** Arguments that the caller need not hear. Any other that `readBack` leaves out is added to it. Default: none. */
+  unspoken?: readonly (keyof Args & string)[];
   /** The caller's browser gets the result, and not only its status. Default false. */
   shareResult?: boolean;
 }
@@ -82,7 +85,7 @@ export interface WriteOptions<Args, State> {
   readBack: Callback<Args, State, string>;
   /** Makes the change. Send the context's `idempotencyKey` with it. */
   run: Callback<Args, State, unknown>;
-  /** Only reads, and gives the write's result, "not-done" (it never will be) or "unknown". Default: "unknown". */
+  /** Only reads. Gives a `reply()` or "done", "not-done" (it never will be) or "unknown". Default: "unknown". */
   reconcile?: Callback<Args, State, unknown>;
   /** A key that holds across calls, in place of the default one. It needs `reconcile`. */
   idempotencyKey?: Callback<Args, State, string>;
@@ -125,8 +128,18 @@ export function tool<Parameters extends z.ZodType | JsonSchema = JsonSchema, Sta
   options: ToolOptions<Parameters, State>,
 ): Tool {
   checkToolOptions(options);
-  const { name, description, effect = "read", examples = [], issued = [], pii = [], background } = options;
-  const { schema, json } = readParameters(name, options.parameters, { issued, pii });
+  const {
+    name,
+    description,
+    effect = "read",
+    examples = [],
+    issued = [],
+    pii = [],
+    unspoken = [],
+    background,
+  } = options;
+  const { readBack } = options as Partial<ToolDefinition>;
+  const { schema, json } = readParameters(name, options.parameters, { issued, pii, unspoken });
   const cancel = options.cancelOnInterruption ?? options.cancel_on_interruption;
   const definition: ToolDefinition = {
     ...(options as Partial<ToolDefinition>),
@@ -135,6 +148,7 @@ export function tool<Parameters extends z.ZodType | JsonSchema = JsonSchema, Sta
     effect,
     pii,
     schema,
+    ...(readBack && { readBack: wholeReadBack(readBack.bind(options), json, [...issued, ...unspoken]) }),
     spec: { name, description, parameters: json, examples, issued },
     timeoutSecs: options.timeoutSecs ?? options.timeout_secs ?? (background && BACKGROUND_TIMEOUT_SECS),
     cancelOnInterruption: cancel ?? (effect === "read" && !background),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SetupError } from "../../core/setup-error.js";
 import { checkOptions, option } from "../../core/options.js";
+import { MAX_SPEECH_CHARS } from "../../speech/speech-stream.js";
 
 const NAME = "must be 1 to 64 letters, digits, _ or -";
 
@@ -28,6 +29,7 @@ export const COMMON_SHAPE = {
     .optional(),
   issued: option.texts.optional(),
   pii: option.texts.optional(),
+  unspoken: option.texts.optional(),
   shareResult: option.flag.optional(),
   readBack: option.callback.optional(),
   reconcile: option.callback.optional(),
@@ -65,6 +67,11 @@ function conflictIn(given: Given): string | undefined {
     if (stray) return `a \`client\` tool cannot have that \`${stray}\`. Give it a \`run\` on the server instead.`;
   } else if (!has("run")) {
     return "`run` is missing. Give it the function that does the work.";
+  }
+  if (has("unspoken") && !has("readBack")) return "`unspoken` goes with `readBack`. Remove it.";
+  const lines = [given.filler, ...Object.values(given.errors ?? {}), ...Object.values(given.background ?? {})].flat();
+  if (lines.some((line) => typeof line === "string" && line.length > MAX_SPEECH_CHARS)) {
+    return `a line in \`filler\`, \`errors\` or \`background\` is over ${MAX_SPEECH_CHARS} characters. Shorten it.`;
   }
   if (given.effect !== "write") {
     const stray = (["reconcile", "idempotencyKey", "repeatable", "onDone"] as const).find(has);

@@ -6,6 +6,7 @@ import { phrases as english } from "../../speech/english/phrases.js";
 import { allProperties } from "../../core/json-schema/merge.js";
 import { declined, notDone, type RefusalSentence } from "../results.js";
 import type { Args, Callback, ToolContext, ToolDefinition } from "../tool.js";
+import { unlessFailed } from "../values/reports-failure.js";
 import { dataIn, MAX_RESPONSE_BYTES, readText } from "./body.js";
 import { type HeaderValues, isRecord, readHeaders } from "./headers.js";
 import { sendFollowing, sendOnce } from "./send.js";
@@ -75,7 +76,8 @@ export class Endpoint {
     // A 202 says only that the write was queued.
     if (status >= 200 && status < 300 && !(isWrite && status === 202)) {
       const body = dataIn(await readText(response, maxResponseBytes), headers["content-type"]);
-      return result ? result(body, args, full) : body;
+      if (result) return result(body, args, full);
+      return isWrite ? unlessFailed(body) : body;
     }
     if (!isRejection(status)) {
       response.destroy();

@@ -10,6 +10,8 @@ import { upgrade } from "./upgrade.js";
 import { type Check, compileChecks } from "./validator.js";
 
 const MAX_CHECK_MS = 250;
+/** For a minute after a check was stopped, so that a response with many such calls holds the process up only once. */
+const WARY = { checkMs: 20, forMs: 60_000 };
 const MAX_TRIES = 4;
 const TOO_SLOW: Parsed = {
   problems: [{ path: [], message: "took too long to check, so send shorter or simpler values" }],
@@ -32,6 +34,12 @@ const cache = new LRUCache<string, Compiled>({
   memoMethod(text) {
     const json = upgrade(JSON.parse(text) as JsonSchema);
     const newCheck = compileChecks(json);
+    let waryUntil = 0;
+    const inTime = <T>(work: () => T): T | undefined => {
+      const result = within(performance.now() < waryUntil ? WARY.checkMs : MAX_CHECK_MS, work);
+      if (result === undefined) waryUntil = performance.now() + WARY.forMs;
+      return result;
+    };
     const schema = z.unknown().transform((input, context) => {
       const { args, problems = [] } = inTime(() => parse(input, json, newCheck({ exact: true }))) ?? TOO_SLOW;
       for (const problem of problems) context.addIssue({ code: "custom", ...problem });
@@ -67,21 +75,21 @@ const RUN = new Script("work()");
 let context: Context | undefined;
 
 /** A server's pattern can backtrack for hours, and only a script's timeout stops a regular expression. */
-function inTime<T>(work: () => T): T | undefined {
+function within<T>(ms: number, work: () => T): T | undefined {
   context ??= createContext();
   const start = process.cpuUsage();
   // On a busy machine the time can pass while this process does not run, which is no fault of the arguments.
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
     context.work = work;
     try {
-      return RUN.runInContext(context, { timeout: MAX_CHECK_MS * tries }) as T;
+      return RUN.runInContext(context, { timeout: ms * tries }) as T;
     } catch (error) {
       if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     } finally {
       context.work = undefined;
     }
     const { user, system } = process.cpuUsage(start);
-    if ((user + system) / 1000 > MAX_CHECK_MS * 0.8) break;
+    if ((user + system) / 1000 > ms * 0.8) break;
   }
   return undefined;
 }

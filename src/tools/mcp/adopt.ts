@@ -2,6 +2,7 @@ import type { Tool as ListedTool } from "@modelcontextprotocol/client";
 import type { JsonSchema } from "../../core/conversation.js";
 import { type RefusalSentence, refused } from "../results.js";
 import { type Args, type Tool, tool, type ToolContext, type ToolOptions } from "../tool.js";
+import { unlessFailed } from "../values/reports-failure.js";
 import { dataOf, textOf } from "./content.js";
 import { offeredName } from "./names.js";
 import type { McpContext, McpToolOptions } from "./options.js";
@@ -41,7 +42,8 @@ export function adopt(catalogue: Catalogue, listed: ListedTool): Tool {
       onprogress: progress && onprogress,
     };
     const data = await ask(server, request, (text) => refusal?.(text, args, full(context)));
-    return result ? result(data, args, full(context)) : data;
+    if (result) return result(data, args, full(context));
+    return write ? unlessFailed(data) : data;
   }
 
   // In MCP a bare object is a tool with no parameters. Some providers also refuse one with no `properties`.

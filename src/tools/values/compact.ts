@@ -33,6 +33,7 @@ export function compact(value: unknown, maxChars: number = MAX_RESULT_CHARS): un
 
 function shrink(given: unknown, limits: Limits, walk: { left: number; ancestors: Set<unknown> }): unknown {
   if (--walk.left <= 0) return null;
+  if (ArrayBuffer.isView(given) && given.byteLength > MAX_RESULT_CHARS) return `[${given.byteLength} bytes omitted]`;
   const toJSON = (given as { toJSON?: unknown } | null | undefined)?.toJSON;
   const value: unknown = typeof toJSON === "function" ? toJSON.call(given) : given;
   if (typeof value === "string") return clip(value, limits.chars);

@@ -1,0 +1,16 @@
+import { isPlain } from "./not-data.js";
+
+/** A backend's data for a write with no `result` to read it. It throws if the data itself says that the write failed. */
+export function unlessFailed(data: unknown): unknown {
+  if (!isPlain(data)) return data;
+  const isGiven = (value: unknown): boolean =>
+    typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
+  const field =
+    ["ok", "success"].find((name) => data[name] === false) ??
+    ["error", "errors"].find((name) => isGiven(data[name])) ??
+    ["status", "result"].find(
+      (name) => typeof data[name] === "string" && /^(?:error|fail(?:ed|ure)?)$/i.test(data[name]),
+    );
+  if (field) throw new Error(`The answer's \`${field}\` reports a failure. Give the tool a \`result\` that reads it.`);
+  return data;
+}
