@@ -20,6 +20,8 @@ export function lookupPatient(clinic: ClinicClient): Tool {
       date_of_birth: z.iso.date().meta({ ask: "What is your date of birth?", past: true }),
     }),
     pii: ["full_name", "date_of_birth"],
+    // A look-up changes nothing, and its answer says the name that it found.
+    unspoken: ["full_name"],
     filler: ["Looking for your record.", "Still searching our records."],
     errors: {
       timeout: "Our records are slow right now. Try again in a moment, or ask for the front desk.",
