@@ -19,8 +19,8 @@ test.each(["john_smith@x.com", "a+b@x.com", "https://x.com/a", "is it x.com?", "
   async (value) => expect((await propose(value)).said).toContain("Shall I book it?"),
 );
 
-test("an address that the read-back does not quote is left to the tool", async () => {
+test("an address that the read-back leaves out is spelled", async () => {
   expect((await propose("x.com/a?b=1", { readBack: () => "Shall I send the link?" })).said).toBe(
-    "Shall I send the link?",
+    "Day: x dot com slash a question mark b equals 1. Shall I send the link?",
   );
 });

@@ -19,7 +19,7 @@ export function withMarksSaid(say: string, words: readonly string[], language: L
       for (const offset of offsets) places.add(at + offset);
     }
   }
-  const sound = (text: string): string => language.toSpoken(stripMarkup(text)).replace(/[\s,.]/g, "");
+  const sound = (text: string): string => language.toSpoken(stripMarkup(text)).replace(/[\s,.]|-(?!\d)/g, "");
   const isSilent = (at: number): boolean => {
     const before = say.slice(Math.max(0, at - CONTEXT), at);
     const after = say.slice(at + 1, at + CONTEXT);
@@ -41,4 +41,10 @@ export function withMarksSaid(say: string, words: readonly string[], language: L
       .replace(/(?<=\p{L}) (?=[,.?!]$)/u, "")
       .trim();
   });
+}
+
+/** A value with every mark by its name, for one that speech would take for markup or cut short. */
+export function spelledOut(value: string, { symbolNames }: Language): string {
+  const named = value.replace(/[^\p{L}\p{M}\p{N}\s]/gu, (mark) => ` ${symbolNames?.[mark] ?? ""} `);
+  return named.replace(/\s+/g, " ").trim();
 }

@@ -10,7 +10,7 @@ import { isIdField } from "../issued.js";
 import type { Args, Callback, ToolContext } from "../tool.js";
 import { compact } from "../values/compact.js";
 import { isAddress, lostInSpeech, MAX_READ_BACK_CHARS } from "./read-back.js";
-import { withMarksSaid } from "./unsaid-marks.js";
+import { spelledOut, withMarksSaid } from "./unsaid-marks.js";
 import { type Use, watchReads } from "./watch-reads.js";
 
 /** A whole number up to this often stands for a choice, a weekday or a month, which a read-back says by its name. */
@@ -44,6 +44,9 @@ export function wholeReadBack(own: ReadBack, parameters: JsonSchema, exempt: rea
       // A quantity may equal an id by chance.
       (silentIds?.has(String(value)) === true && (isIdField(nameOf(path), []) || isRemovableId(String(value))));
     const missed = values.filter((use) => !isExempt(use) && /* guard: unread-arguments */ !isSaid(use));
+    const plain = missed.map(({ value }) => textOf(value, language)).join(" ");
+    // It will be refused for its length, so the wording does not matter.
+    if (plain.length > MAX_READ_BACK_CHARS) return `${plain.slice(0, MAX_READ_BACK_CHARS)} ${say}`;
     const whole = beforeQuestion(say, sentencesFor(missed, parameters, language), language);
     if (lostInSpeech(whole, args, language)) return whole;
     // In a word of the schema's own, such as "follow_up", an underscore is only a space.
@@ -108,7 +111,9 @@ function sentencesFor(missed: readonly Use[], parameters: JsonSchema, language: 
     const title = at(fields, [String(path[0]), "title"]);
     const label = [typeof title === "string" ? title : names[0], ...names.slice(1)].join(" ");
     if (!byLabel.has(label)) byLabel.set(label, []);
-    byLabel.get(label)!.push(textOf(value, language).replace(/\s+/g, " ").trim());
+    const text = textOf(value, language).replace(/\s+/g, " ").trim();
+    const isLost = /[^\p{L}\p{N} ]/u.test(text) && lostInSpeech(text, { text }, language);
+    byLabel.get(label)!.push(isLost ? spelledOut(text, language) : text);
   }
   const sentence = ([name, texts]: [string, string[]]): string => {
     const label = name.charAt(0).toUpperCase() + name.slice(1);
