@@ -2,21 +2,30 @@ import type { Timer } from "../../core/clock.js";
 import { withDeadline } from "../../core/deadline.js";
 import type { CallHost } from "../../pipeline/call-context.js";
 import {
+  CutSpeechFrame,
   EndRequestFrame,
   type Frame,
   FrameDirection,
+  hasOutcome,
   InterruptionFrame,
+  isSettled,
   LLMMessagesAppendFrame,
   SpeechEndedFrame,
   SpeechHeardFrame,
   TransferringFrame,
   TTSSpeakFrame,
 } from "../../pipeline/frames/index.js";
+import { unrecorded } from "../../pipeline/outside.js";
 import { CallProcessor } from "../call-processor.js";
+import { Farewell } from "./farewell.js";
+import { UnknownWrites } from "./unknown-writes.js";
 
 const SETTLE_MS = 100;
 const MARK_WAIT_MS = 2000;
+/** For the talk to pause. Tools have deadlines of their own, so their time does not count. */
 const LIMIT_MS = 30_000;
+/** For `reconcile` to settle a write that the caller has been told is unknown. */
+const RECONCILE_WAIT_MS = 10_000;
 const LEAVE_TIMEOUT_SECS = 5;
 
 /** The options of `CallEndProcessor`. */
@@ -33,27 +42,46 @@ export class CallEndProcessor extends CallProcessor<CallEndOptions> {
   #final = false;
   /** The last speech, while the line has yet to report it played. */
   #unconfirmed: string | undefined;
+  readonly #unknown = new UnknownWrites();
+  readonly #farewell = new Farewell();
+  /** The filler has been told that the caller waits. */
+  #covered = false;
+  #reconciling: Timer | undefined;
   #timer: Timer | undefined;
   #limit: Timer | undefined;
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     if (frame instanceof EndRequestFrame) return this.#onRequest(frame);
+    if (frame instanceof TTSSpeakFrame && this.#farewell.holds(frame, this.#workLeft)) return;
+    if (hasOutcome(frame)) this.#unknown.observe(frame, this.tools, this.clock.now());
+    if (isSettled(frame)) this.#farewell.settled(frame.toolCallId, this.clock.now());
     this.pushFrame(frame, direction);
     if (frame instanceof InterruptionFrame) this.#callOff("the caller interrupted");
     else if (frame instanceof SpeechEndedFrame && frame.complete && frame.heard !== "") {
       this.#unconfirmed = frame.confirmed ? undefined : frame.contextId;
     } else if (frame instanceof SpeechHeardFrame && frame.contextId === this.#unconfirmed)
       this.#unconfirmed = undefined;
-    if (frame instanceof SpeechEndedFrame || frame instanceof SpeechHeardFrame) this.onActivity();
+    if (frame instanceof SpeechEndedFrame || frame instanceof SpeechHeardFrame || hasOutcome(frame)) this.onActivity();
+  }
+
+  /** A tool or `reconcile` may yet have something to tell the caller. */
+  get #workLeft(): boolean {
+    if (this.#final || !this.#request) return false;
+    return this.activity.toolCalls.size > 0 || (this.#reconciling !== undefined && this.#unknown.any(this.clock.now()));
   }
 
   #onRequest(request: EndRequestFrame): void {
     this.#final ||= request.reason === "time-limit" || request.reason === "error";
     if (this.#leaving) return;
-    // The wait for the last mark and for the carrier's answer is one more for the filler to cover.
-    if (!this.#request && request.to) this.pushFrame(new TransferringFrame(true));
+    if (!this.#request && request.reason !== "idle") {
+      this.#reconciling = this.after(RECONCILE_WAIT_MS, () => {
+        this.#reconciling = undefined;
+        this.onActivity();
+      });
+    }
     this.#request ??= request;
-    this.#limit ??= this.after(LIMIT_MS, () => void this.#leave());
+    const early = this.#farewell.requested(this.clock.now(), this.outside !== unrecorded, this.#workLeft);
+    if (early) this.pushFrame(new CutSpeechFrame(early));
     this.onActivity();
   }
 
@@ -65,11 +93,34 @@ export class CallEndProcessor extends CallProcessor<CallEndOptions> {
   }
 
   protected override onActivity(): void {
+    if (this.activity.proposalOpen && this.#request?.reason !== "idle")
+      this.#callOff("a read-back needs the caller's answer");
+    if (!this.#request || this.#leaving) return;
+    // The wait for a transfer's last mark, and for the carrier's answer, is one more for the filler to cover.
+    const waits = (this.#workLeft || this.#farewell.isHeld) && (this.#covered || !this.activity.thinking);
+    this.#cover(waits || this.#request.to !== undefined);
     this.#timer?.cancel();
-    const { paused, busy, toolCalls, proposalOpen } = this.activity;
-    if (proposalOpen && this.#request?.reason !== "idle") this.#callOff("a read-back needs the caller's answer");
-    if (!this.#request || this.#leaving || !(this.#final ? !busy : paused && toolCalls.size === 0)) return;
-    this.#timer = this.after(this.#unconfirmed ? MARK_WAIT_MS : SETTLE_MS, () => void this.#leave());
+    if (this.#workLeft) {
+      this.#limit?.cancel();
+      return void (this.#limit = undefined);
+    }
+    this.#limit ??= this.after(LIMIT_MS, () => void this.#leave());
+    if (this.#final ? this.activity.busy : !this.activity.paused) return;
+    const waitMs = this.#unconfirmed && !this.#farewell.isHeld ? MARK_WAIT_MS : SETTLE_MS;
+    this.#timer = this.after(waitMs, () => this.#atPause());
+  }
+
+  #atPause(): void {
+    const farewell = this.#farewell.take();
+    if (!farewell || this.#final) return void this.#leave();
+    this.pushFrame(farewell);
+    this.onActivity();
+  }
+
+  #cover(waiting: boolean): void {
+    if (waiting === this.#covered) return;
+    this.#covered = waiting;
+    this.pushFrame(new TransferringFrame(waiting));
   }
 
   async #leave(): Promise<void> {
@@ -98,9 +149,10 @@ export class CallEndProcessor extends CallProcessor<CallEndOptions> {
   #drop(): void {
     this.#timer?.cancel();
     this.#limit?.cancel();
-    const wasTransfer = this.#request?.to !== undefined;
-    this.#request = this.#limit = undefined;
-    if (wasTransfer) this.pushFrame(new TransferringFrame(false));
+    this.#reconciling?.cancel();
+    this.#request = this.#limit = this.#reconciling = undefined;
+    this.#farewell.take();
+    this.#cover(false);
   }
 
   #tellModel(content: string): void {

@@ -1,4 +1,5 @@
 import type { Timer } from "../../core/clock.js";
+import { SETTLE_MS } from "../../pipeline/activity.js";
 import {
   EndRequestFrame,
   type Frame,
@@ -22,10 +23,16 @@ export interface IdleOptions {
 export class IdleProcessor extends CallProcessor<IdleOptions> {
   #timer: Timer | undefined;
   #asked = false;
+  /** Undefined while something is going on. A sound with no words does not move it. */
+  #quietSince: number | undefined;
 
   override processFrame(frame: Frame, direction: FrameDirection): void {
     this.pushFrame(frame, direction);
-    if (frame instanceof UserTurnFrame || frame instanceof UserCheckInFrame) this.#asked = false;
+    if (frame instanceof UserTurnFrame || frame instanceof UserCheckInFrame) {
+      this.#asked = false;
+      this.#quietSince = undefined;
+      this.onActivity();
+    }
     if (!(frame instanceof StartFrame)) return;
     this.after((this.options.maxCallSecs ?? 3600) * 1000, () => this.#timeUp());
     this.onActivity();
@@ -33,11 +40,16 @@ export class IdleProcessor extends CallProcessor<IdleOptions> {
 
   protected override onActivity(): void {
     this.#timer?.cancel();
-    if (!this.activity.paused || this.activity.toolCalls.size > 0) return;
-    this.#timer = this.after((this.options.idleSecs ?? 45) * 1000, () => this.#idle());
+    const { busy, waitingForKeys, toolCalls, callerSpeaking } = this.activity;
+    if (busy || waitingForKeys || toolCalls.size > 0) return void (this.#quietSince = undefined);
+    this.#quietSince ??= this.clock.now();
+    if (callerSpeaking) return;
+    const leftMs = this.#quietSince + (this.options.idleSecs ?? 45) * 1000 - this.clock.now();
+    this.#timer = this.after(leftMs > 0 ? leftMs : SETTLE_MS, () => this.#idle());
   }
 
   #idle(): void {
+    this.#quietSince = undefined;
     this.pushFrame(new TTSSpeakFrame(this.#asked ? this.language.phrases.idleGoodbye : this.language.phrases.idle));
     if (this.#asked) this.broadcastFrame(() => new EndRequestFrame("idle"));
     this.#asked = true;
