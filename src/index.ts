@@ -36,7 +36,7 @@ export { sileroVad } from "./providers/silero/index.js";
 export type * from "./services/types.js";
 export type { CallUsage } from "./services/usage.js";
 export { english } from "./speech/english/index.js";
-export type { AnswerContext, Aside, Evidence, Language, Phrases } from "./speech/language.js";
+export type { AnswerContext, Aside, DigitGroup, Evidence, Language, NumberKind, Phrases } from "./speech/language.js";
 
 export type { Clock, Timer } from "./core/clock.js";
 export { FrameProcessor, type ProcessorSetup } from "./pipeline/frame-processor.js";

@@ -1,5 +1,6 @@
 import {
   AggregatedTextFrame,
+  EndRequestFrame,
   type Frame,
   FunctionCallsStartedFrame,
   hasOutcome,
@@ -47,10 +48,13 @@ export class Activity {
   readonly proposals = new Map<string, ProposalFrame["state"]>();
   /** A read-back is being said, or waits for its answer. */
   proposalOpen = false;
+  /** The bot is about to hang up or transfer, other than on a silent line. */
+  leaving = false;
   readonly #foregroundCalls = new Set<string>();
   readonly #listeners: (() => void)[] = [];
   #held = 0;
   #heldInput = 0;
+  #leavingByTransfer = false;
   #modelDue = false;
   #modelRunning = false;
   #noisy = false;
@@ -89,6 +93,7 @@ export class Activity {
   observe(frame: Frame): void {
     // Audio and text are nearly all of a call's frames.
     if (frame instanceof InputAudioRawFrame || frame instanceof TextFrame) return;
+    this.#followLeaving(frame);
     if (frame instanceof LLMFullResponseStartFrame) return void (this.#modelRunning = true);
     if (frame instanceof LLMFullResponseEndFrame || frame instanceof InterruptionFrame) {
       const wasRunning = this.#modelRunning;
@@ -129,6 +134,14 @@ export class Activity {
     else if (INPUT_FRAMES.some((type) => frame instanceof type)) this.#heldInput += change;
     else return;
     this.#changed();
+  }
+
+  #followLeaving(frame: Frame): void {
+    const transferFailed = frame instanceof TransferringFrame && !frame.waiting && this.#leavingByTransfer;
+    if (frame instanceof EndRequestFrame) {
+      this.leaving = frame.reason !== "idle";
+      this.#leavingByTransfer = frame.to !== undefined;
+    } else if (frame instanceof InterruptionFrame || this.proposalOpen || transferFailed) this.leaving = false;
   }
 
   #changed(): void {

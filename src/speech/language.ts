@@ -40,6 +40,12 @@ export interface Phrases {
   notRecorded: string;
   /** A write was proposed while an earlier one is running or unknown. */
   stillUnsure: string;
+  /** While the bot waits for keys, the caller asked for time. Default: the prompt again, as for the next two. */
+  takeYourTime?: string;
+  /** They said or typed a number. */
+  useKeypad?: string;
+  /** They asked whether anyone is there. */
+  stillListening?: string;
   idle: string;
   idleGoodbye: string;
   timeUp: string;
@@ -78,6 +84,16 @@ export interface Aside {
   place: "alone" | "break" | "inside";
 }
 
+/** The digits that a text spells from `start` to just before `end`. They are "" for a word that only joins two groups. */
+export interface DigitGroup {
+  start: number;
+  end: number;
+  digits: string;
+}
+
+/** A payment card's number, a short secret such as a PIN or an expiry date, or an ordinary number. */
+export type NumberKind = "card" | "code" | "other";
+
 /** All that the runtime knows of one language. */
 export interface Language {
   phrases: Phrases;
@@ -98,6 +114,12 @@ export interface Language {
   needsExactWords?(text: string): boolean;
   /** True if more words are likely to come, so that the end of the turn waits longer. */
   soundsUnfinished(text: string): boolean;
+  /** The numbers that a text spells in words, in order. Without it, only a secret in numerals is hidden. */
+  digitWords?(text: string): DigitGroup[];
+  /** The kind of number that a text names last, as "my card number is" or "what is your order number?" do. */
+  namesNumber?(text: string): NumberKind | undefined;
+  /** What words mean while the bot waits for keys: "hang on", "found it", "cancel", or something for the model. */
+  classifyKeypadRemark?(text: string): "wait" | "ready" | "leave" | "other";
   /** Whether a sentence of the bot's asks something. */
   isQuestion(text: string): boolean;
   /** Whether a model's sentence, or the start of one, says that an action was carried out which `evidence` lacks. */

@@ -25,6 +25,9 @@ export const phrases: Phrases = {
   notRecorded: "Sorry, I can't do that right now, and nothing has changed. Please try again in a few minutes.",
   stillUnsure:
     "I'm not sure yet whether the last one went through, so I can't start another. Please check back shortly.",
+  takeYourTime: "Take your time.",
+  useKeypad: "To keep it private, please use your keypad for that.",
+  stillListening: "Yes, I'm here. Use your keypad when you are ready.",
   idle: "Are you still there?",
   idleGoodbye: "I can't hear you, so I'll hang up now. Please call again any time.",
   timeUp: "Sorry, we are out of time on this call. Please call again if you need more.",
