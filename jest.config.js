@@ -27,6 +27,7 @@ const SLOW = [
   "journal/contract",
   "journal/pgbouncer",
   "journal/postgres",
+  "journal/served",
   "journal/sqlite",
   "kit/real-models",
   "kit/user-project",

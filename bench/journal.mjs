@@ -1,5 +1,6 @@
 // Event-loop lag while the journal commits, beside an idle loop and the same commits made on the loop.
 // Run `npm run build`, then `node bench/journal.mjs [SECONDS]`. The files go in TMPDIR, so that picks the disk.
+// With --large first, it measures a journal of a million rows instead, which takes 2 GB of disk in SQLite.
 // PostgreSQL URLs after SECONDS are measured instead. Give scratch databases, since the entries stay in them.
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -11,8 +12,10 @@ import { postgresJournal } from "../dist/journal/postgres.js";
 import { sqlJournal } from "../dist/journal/sql-journal.js";
 import { SqliteFile } from "../dist/journal/sqlite-file.js";
 import { sqliteJournal } from "../dist/journal/sqlite.js";
+import { measureLarge } from "./journal-large.mjs";
 
-const secs = Number(process.argv[2] ?? 5);
+const large = process.argv[2] === "--large";
+const secs = large ? 5 : Number(process.argv[2] ?? 5);
 if (!(secs > 0)) throw new Error("SECONDS must be a number above 0");
 const urls = process.argv.slice(3);
 const folder = mkdtempSync(join(tmpdir(), "holdline-bench-"));
@@ -21,7 +24,11 @@ const folder = mkdtempSync(join(tmpdir(), "holdline-bench-"));
 function onTheLoop(path) {
   return sqlJournal(path, "", async () => {
     const file = new SqliteFile(path, () => 1500);
-    return { query: async (sql, values) => file.query(sql, values, () => 1500), close: async () => {} };
+    return {
+      query: async (sql, values) => file.query(sql, values, () => 1500),
+      close: async () => {},
+      tiebreak: "rowid",
+    };
   });
 }
 
@@ -60,7 +67,7 @@ async function measure(step) {
   };
 }
 
-try {
+async function measureLag() {
   const results = { idle: await measure(() => sleep(100)) };
   for (const journal of urls.map(postgresJournal)) {
     const first = entry();
@@ -80,7 +87,12 @@ try {
     other.close();
     await journal.close();
   }
-  console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}, ${secs} s a row`);
+  return results;
+}
+
+try {
+  const results = large ? await measureLarge(urls[0] ?? join(folder, "large.db"), entry) : await measureLag();
+  console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}${large ? "" : `, ${secs} s a row`}`);
   console.table(results);
 } finally {
   rmSync(folder, { recursive: true });

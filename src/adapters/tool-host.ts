@@ -4,7 +4,7 @@ import { errorMessage } from "../core/error-message.js";
 import { runListener } from "../core/listeners.js";
 import { resolvePacing } from "../core/pacing.js";
 import { SetupError } from "../core/setup-error.js";
-import type { Journal } from "../journal/journal.js";
+import type { Journal, WriteOrigin } from "../journal/journal.js";
 import { DEFAULT_JOURNAL, openJournal } from "../journal/open.js";
 import { english } from "../speech/english/index.js";
 import type { Language } from "../speech/language.js";
@@ -12,11 +12,13 @@ import { ToolSession } from "../tools/session.js";
 import { definitionsOf, isTool, type Tool, type ToolDefinition } from "../tools/tool.js";
 import { PrivateValues } from "../tools/values/private-values.js";
 import { Ledger } from "../tools/writes/ledger.js";
+import { originOf, UNNAMED } from "../tools/writes/origin.js";
 import { recoverWrites } from "../tools/writes/recovery.js";
+import { sharing } from "../tools/writes/sharing.js";
 
 /** The options of the adapters. Vapi runs no writes, so it takes only `language` and `onError`. */
 export interface AdapterOptions {
-  /** Part of each write's key. Agents that share a journal need different names. Default "bot". */
+  /** Part of each write's key. Give each agent and tenant its own, and keep it across releases. Default "bot". */
   name?: string;
   /** The stock lines, the spoken form and what counts as a yes. Default `english`. */
   language?: Language;
@@ -55,6 +57,8 @@ export class ToolHost {
   readonly #journal: Journal;
   readonly #closed = new AbortController();
   #recovering = false;
+  /** The number that was dialled. Tools made for one session may reach only that number's backend. */
+  #to: string | undefined;
 
   constructor(
     owner: string,
@@ -67,13 +71,17 @@ export class ToolHost {
     const twice = tools.find((each) => this.tools.get(each.name) !== each);
     if (twice) throw new SetupError(`${owner}: two tools are named "${twice.name}". Rename one.`);
     this.language = options.language ?? english;
-    this.#name = options.name ?? "bot";
+    this.#name = options.name ?? UNNAMED;
     this.#journal = openJournal(options.journal ?? (process.env.HOLDLINE_JOURNAL?.trim() || DEFAULT_JOURNAL));
   }
 
   /** Tools that never write get no journal. */
   get #writes(): boolean {
     return [...this.tools.values()].some((tool) => tool.effect === "write");
+  }
+
+  get #origin(): WriteOrigin {
+    return originOf(this.#journal, [this.#to], [...this.tools.values()]);
   }
 
   async openJournal(): Promise<void> {
@@ -84,8 +92,9 @@ export class ToolHost {
     const { tools, clock, language } = this;
     const [call, hidden, ended] = [createCall(identity, actions), new PrivateValues(), new AbortController()];
     const report = (error: unknown, what: string): void => this.report(error, what, hidden);
+    this.#to = call.to;
     const ledger = new Ledger({
-      store: { journal: this.#journal, clock, onError: report },
+      store: { journal: sharing(this.#journal, () => this.#origin), clock, onError: report },
       bot: this.#name,
       callId: call.id,
       callEnded: ended.signal,
@@ -124,6 +133,7 @@ export class ToolHost {
       clock: this.clock,
       signal: this.#closed.signal,
       bot: this.#name,
+      origin: this.#origin,
       retentionDays: this.options.retentionDays,
       botFor: () => Promise.resolve({ name: this.#name, tools: this.tools }),
       onWrite: (event, call) => this.#wrote(event, call),

@@ -10,6 +10,30 @@ export interface WriteRequest {
   unparsed?: true;
   idempotencyKey: string;
   call: { id: string; from?: string; to?: string; params: Record<string, unknown> };
+  /** Which bot made it, if that bot has no name. */
+  origin?: WriteOrigin;
+}
+
+/** What tells one bot with no name from another. Each is a hash. */
+export interface WriteOrigin {
+  /** The path of the bot's file. */
+  file: string;
+  /** Where that path means one program: a package, or else a machine. */
+  place: string;
+  /** The file's text, and its package's version. */
+  edition: string;
+  /** The instructions, the greeting and the tools' names, or a bot function's code. */
+  persona: string;
+  /** The descriptions and parameters of the write tools. */
+  writes: string;
+}
+
+/** A write's outcome, as the journal keeps it. */
+export interface StoredOutcome extends ToolOutcome {
+  /** Some was left out. Once `onDone` has run, only the status is kept, and the sentence unless the tool has `pii`. */
+  trimmed?: true;
+  /** It took its key from a write that may stand, for another tenant. So its failure does not free the key. */
+  reused?: true;
 }
 
 /** One write. Times are whole milliseconds since 1970. */
@@ -21,7 +45,7 @@ export interface JournalEntry {
   state: WriteState;
   /** Dropped once the write has settled and its `onDone` has run. */
   request: WriteRequest | null;
-  outcome: ToolOutcome | null;
+  outcome: StoredOutcome | null;
   /** Goes up by one with each update. */
   version: number;
   /** Until then some process is working on it. */
@@ -39,6 +63,8 @@ export interface JournalEntry {
 export interface Journal {
   /** Shown at start-up. It holds no password. */
   readonly name: string;
+  /** Its absolute path, if it is a file. */
+  readonly file?: string;
   /** Creates or migrates the schema. */
   open(): Promise<void>;
   /** False if the key is taken. */
@@ -46,10 +72,14 @@ export interface Journal {
   /** Replaces the entry if its stored version is `entry.version - 1`, and tells whether it did. */
   update(entry: JournalEntry): Promise<boolean>;
   get(key: string): Promise<JournalEntry | undefined>;
-  /** Entries with `dueAt` at or before `now`, longest due first. Of one bot, if given. */
-  due(now: number, limit: number, bot?: string): Promise<JournalEntry[]>;
+  /** Up to `limit` entries whose key starts so. */
+  find(prefix: string, limit: number): Promise<JournalEntry[]>;
+  /** Entries with `dueAt` at or before `now`, in order of `dueAt` and key. Of one bot, and past `after`, if given. */
+  due(now: number, limit: number, bot?: string, after?: Pick<JournalEntry, "dueAt" | "key">): Promise<JournalEntry[]>;
   /** Entries in any of these states, oldest first. */
   list(states: readonly WriteState[]): Promise<JournalEntry[]>;
+  /** The same, read a page at a time. An entry that changes state meanwhile may come twice, or not at all. */
+  scan(states: readonly WriteState[]): AsyncIterable<JournalEntry>;
   /** Deletes entries with no `dueAt` that were last updated before then, and counts them. */
   prune(before: number): Promise<number>;
   /** Uses up a single-use token: true only the first time, in any replica. It is forgotten some time after `untilMs`. */

@@ -11,21 +11,30 @@ export function memoryJournal(): Journal {
   const all = (): JournalEntry[] => [...rows.values()].map(read);
   const get = (key: string): JournalEntry | undefined => (rows.has(key) ? read(rows.get(key)!) : undefined);
   const put = (entry: JournalEntry): boolean => Boolean(rows.set(entry.key, JSON.stringify(entry)));
+  const list: Journal["list"] = async (states) =>
+    all()
+      .filter((entry) => states.includes(entry.state))
+      .sort((a, b) => a.createdAt - b.createdAt);
   return {
     name: "memory",
     async open() {},
     insert: async (entry) => !rows.has(entry.key) && put(entry),
     update: async (entry) => get(entry.key)?.version === entry.version - 1 && put(entry),
     get: async (key) => get(key),
-    due: async (now, limit, bot) =>
+    find: async (prefix, limit) =>
+      all()
+        .filter(({ key }) => key.startsWith(prefix))
+        .slice(0, limit),
+    due: async (now, limit, bot, after) =>
       all()
         .filter((entry) => entry.dueAt !== null && entry.dueAt <= now && (bot === undefined || entry.bot === bot))
-        .sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0))
+        .filter((entry) => !after || byDue(entry, after) > 0)
+        .sort(byDue)
         .slice(0, limit),
-    list: async (states) =>
-      all()
-        .filter((entry) => states.includes(entry.state))
-        .sort((a, b) => a.createdAt - b.createdAt),
+    list,
+    async *scan(states) {
+      yield* await list(states);
+    },
     prune: async (before) =>
       all().filter((entry) => entry.dueAt === null && entry.updatedAt < before && rows.delete(entry.key)).length,
     async spend(id, untilMs) {
@@ -35,4 +44,8 @@ export function memoryJournal(): Journal {
     },
     async close() {},
   };
+}
+
+function byDue(a: Pick<JournalEntry, "dueAt" | "key">, b: typeof a): number {
+  return Number(a.dueAt) - Number(b.dueAt) || Number(a.key > b.key) - Number(a.key < b.key);
 }

@@ -17,8 +17,9 @@ const MIGRATIONS = [
    );
    CREATE INDEX holdline_writes_due ON holdline_writes (due_at, updated_at);
    CREATE INDEX holdline_writes_state ON holdline_writes (state, created_at);`,
-  `CREATE TABLE holdline_tokens (id text COLLATE "C" PRIMARY KEY, expires_at bigint NOT NULL);
-   CREATE INDEX holdline_tokens_expiry ON holdline_tokens (expires_at);`,
+  // The writes are not touched, so their number does not matter, and servers of version 1 carry on.
+  `CREATE TABLE IF NOT EXISTS holdline_tokens (id text COLLATE "C" PRIMARY KEY, expires_at bigint NOT NULL);
+   CREATE INDEX IF NOT EXISTS holdline_tokens_expiry ON holdline_tokens (expires_at);`,
 ];
 
 /** The journal that a session would write to, with the settings that lead it there. */

@@ -31,6 +31,7 @@ export function postgresJournal(url: string): Journal {
     return {
       query: (sql, values) => runStatement(pool, sql, values).catch(withCause),
       close: () => pool.end(),
+      tiebreak: "key",
     };
   });
 }

@@ -1,30 +1,36 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "../core/error-message.js";
 import { SetupError } from "../core/setup-error.js";
-import { type Journal, tokenHorizon } from "./journal.js";
+import { type Journal, type JournalEntry, tokenHorizon, type WriteState } from "./journal.js";
 import { COLUMNS, escapeText, fromRow, type SqlRow, type SqlValue, toValues } from "./sql-rows.js";
 
 export const LOCK_WAIT_MS = 1500;
-/** Small enough that pruning never holds up a write for long. */
-const PRUNE_BATCH = 500;
+/** The rows in one statement of a long job. Few enough that a write never waits long behind it. */
+const BATCH = 250;
 
 /** An open database with the current schema. Each query is one statement, committed when it resolves. */
 export interface SqlConnection {
   query(sql: string, values: SqlValue[]): Promise<SqlRow[]>;
   close(): Promise<void>;
+  /** The column that orders rows whose indexed columns are equal. */
+  tiebreak: "rowid" | "key";
 }
 
 const SLOTS = "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11";
 const SELECT = `SELECT ${COLUMNS} FROM holdline_writes`;
 const INSERT = `INSERT INTO holdline_writes (${COLUMNS}) VALUES (${SLOTS}) ON CONFLICT (key) DO NOTHING RETURNING key`;
 const UPDATE = `UPDATE holdline_writes SET (${COLUMNS}) = (${SLOTS}) WHERE key = $1 AND version = $2 - 1 RETURNING key`;
-const EXPIRED = "due_at IS NULL AND updated_at < $1";
-// The condition stands twice because PostgreSQL checks only the outer one again on a row that changed meanwhile.
-const PRUNE = `DELETE FROM holdline_writes WHERE ${EXPIRED}
-  AND key IN (SELECT key FROM holdline_writes WHERE ${EXPIRED} LIMIT ${PRUNE_BATCH}) RETURNING key`;
+// PostgreSQL checks only the outer condition again on a row that changed meanwhile. Its "+ 0" keeps it off the index,
+// through which each batch would read every expired row.
+const PRUNE = `DELETE FROM holdline_writes WHERE due_at + 0 IS NULL AND updated_at + 0 < $1 AND key IN (
+  SELECT key FROM holdline_writes WHERE due_at IS NULL AND updated_at < $1 ORDER BY due_at, updated_at LIMIT ${BATCH}
+) RETURNING key`;
+// Stored keys are printable ASCII, so DEL sorts after whatever follows the prefix.
+const FIND = `${SELECT} WHERE key >= $1 AND key < $1 || '\x7f' ORDER BY key LIMIT $2`;
 const SPEND = "INSERT INTO holdline_tokens (id, expires_at) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING RETURNING id";
 const PRUNE_TOKENS = `DELETE FROM holdline_tokens
-  WHERE id IN (SELECT id FROM holdline_tokens WHERE expires_at < $1 LIMIT ${PRUNE_BATCH}) RETURNING id`;
+  WHERE id IN (SELECT id FROM holdline_tokens WHERE expires_at < $1 LIMIT ${BATCH}) RETURNING id`;
 
 /** The journal in the SQL that SQLite and PostgreSQL share. `cure` is what to try when `connect` fails. */
 export function sqlJournal(name: string, cure: string, connect: () => Promise<SqlConnection>): Journal {
@@ -47,26 +53,53 @@ export function sqlJournal(name: string, cure: string, connect: () => Promise<Sq
     return rows.finally(() => inFlight.delete(rows));
   }
 
+  /** One batch of a long job. After a full one it rests, so that other processes get the file's lock. */
+  async function batch(sql: string, values: SqlValue[]): Promise<SqlRow[]> {
+    const start = performance.now();
+    const rows = await query(sql, values);
+    if (rows.length === BATCH) await sleep(performance.now() - start);
+    return rows;
+  }
+
+  async function* inState(state: WriteState): AsyncGenerator<JournalEntry, undefined> {
+    const { tiebreak } = await open();
+    const select = `SELECT ${COLUMNS}, ${tiebreak} AS tiebreak FROM holdline_writes WHERE state = $1`;
+    const order = `ORDER BY created_at, ${tiebreak} LIMIT ${BATCH}`;
+    let rows = await batch(`${select} ${order}`, [state]);
+    for (;;) {
+      yield* rows.map(fromRow);
+      const last = rows[BATCH - 1];
+      if (!last) return;
+      const past = `created_at >= $2 AND (created_at > $2 OR ${tiebreak} > $3)`;
+      rows = await batch(`${select} AND ${past} ${order}`, [state, Number(last.created_at), last.tiebreak ?? null]);
+    }
+  }
+
   return {
     name,
     open: () => open().then(() => {}),
     insert: async (entry) => (await query(INSERT, toValues(entry))).length === 1,
     update: async (entry) => (await query(UPDATE, toValues(entry))).length === 1,
     get: async (key) => (await query(`${SELECT} WHERE key = $1`, [escapeText(key)])).map(fromRow)[0],
-    async due(now, limit, bot) {
-      const [filter, values] = bot === undefined ? ["", []] : ["AND bot = $3", [escapeText(bot)]];
-      const sql = `${SELECT} WHERE due_at <= $1 ${filter} ORDER BY due_at, key LIMIT $2`;
-      return (await query(sql, [whole(now), whole(limit), ...values])).map(fromRow);
+    find: async (prefix, limit) => (await query(FIND, [escapeText(prefix), whole(limit)])).map(fromRow),
+    async due(now, limit, bot, after = { dueAt: -Infinity, key: "" }) {
+      const [filter, name] = bot === undefined ? ["", []] : ["AND bot = $5", [escapeText(bot)]];
+      const past = "due_at >= $3 AND (due_at > $3 OR key > $4)";
+      const sql = `${SELECT} WHERE due_at <= $1 AND ${past} ${filter} ORDER BY due_at, key LIMIT $2`;
+      const values = [whole(now), whole(limit), whole(Number(after.dueAt)), escapeText(after.key), ...name];
+      return (await query(sql, values)).map(fromRow);
     },
     async list(states) {
       const slots = states.map((_, index) => `$${index + 1}`).join(", ") || "NULL";
       return (await query(`${SELECT} WHERE state IN (${slots}) ORDER BY created_at, key`, [...states])).map(fromRow);
     },
+    scan: (states) => oldestFirst(states.map(inState)),
     async prune(before) {
       for (let count = 0; ;) {
-        const { length } = await query(PRUNE, [whole(Math.ceil(before))]);
+        const { length } = await batch(PRUNE, [whole(Math.ceil(before))]);
         count += length;
-        if (length < PRUNE_BATCH) return count;
+        // Another batch would open a journal that has been closed.
+        if (length < BATCH || !opening) return count;
       }
     },
     async spend(id, untilMs) {
@@ -82,6 +115,17 @@ export function sqlJournal(name: string, cure: string, connect: () => Promise<Sq
       await (await closing)?.close();
     },
   };
+}
+
+/** Merges lists that are each oldest first. */
+async function* oldestFirst(lists: AsyncGenerator<JournalEntry, undefined>[]): AsyncIterable<JournalEntry> {
+  const heads = await Promise.all(lists.map(async (list) => ({ list, entry: (await list.next()).value })));
+  for (;;) {
+    const [head] = heads.filter(({ entry }) => entry).sort((a, b) => a.entry!.createdAt - b.entry!.createdAt);
+    if (!head?.entry) return;
+    yield head.entry;
+    head.entry = (await head.list.next()).value;
+  }
 }
 
 /** The migrations that a store at `version` still needs. */

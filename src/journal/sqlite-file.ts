@@ -24,8 +24,9 @@ const MIGRATIONS = [
    CREATE INDEX holdline_writes_due ON holdline_writes (due_at, updated_at);
    CREATE INDEX holdline_writes_state ON holdline_writes (state, created_at);
    PRAGMA application_id = ${APPLICATION_ID};`,
-  `CREATE TABLE holdline_tokens (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT;
-   CREATE INDEX holdline_tokens_expiry ON holdline_tokens (expires_at);`,
+  // The writes are not touched, so their number does not matter, and servers of version 1 carry on.
+  `CREATE TABLE IF NOT EXISTS holdline_tokens (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT;
+   CREATE INDEX IF NOT EXISTS holdline_tokens_expiry ON holdline_tokens (expires_at);`,
 ];
 
 // A rollback journal, because a write-ahead log would keep old copies of the arguments that secure_delete wipes.

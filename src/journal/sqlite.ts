@@ -18,7 +18,7 @@ export const monotonicMs = (): number => Number(process.hrtime.bigint() / 1_000_
 /** A journal in a file, for the processes of one machine. */
 export function sqliteJournal(path: string): Journal {
   const file = resolve(path);
-  return sqlJournal(path, CURE, async () => {
+  const journal = sqlJournal(path, CURE, async () => {
     // Not a thread, because libsql can abort the whole process if that exits in the middle of a statement.
     const worker = new WorkerProcess<SqliteRequest, SqliteReply>({
       name: "SQLite",
@@ -34,6 +34,7 @@ export function sqliteJournal(path: string): Journal {
       throw new (reply.setup ? SetupError : Error)(reply.error);
     };
     await query("SELECT 1", []).catch((error: unknown) => worker.stop().then(() => Promise.reject(error)));
-    return { query, close: () => worker.stop() };
+    return { query, close: () => worker.stop(), tiebreak: "rowid" };
   });
+  return { ...journal, file };
 }

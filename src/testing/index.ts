@@ -12,5 +12,5 @@ export { type Replay, replay, type ReplayOptions } from "./replay/index.js";
 export { recordedSteps, type StepsOptions } from "./replay/steps.js";
 export type { FrameClass } from "../recording/frame-json.js";
 export type { Sound } from "./test-line.js";
-export type { Journal, JournalEntry, WriteRequest } from "../journal/journal.js";
+export type { Journal, JournalEntry, StoredOutcome, WriteOrigin, WriteRequest } from "../journal/journal.js";
 export { memoryJournal } from "../journal/memory.js";

@@ -61,17 +61,12 @@ describe("a tool's own key, within a call", () => {
   }
   const reconcile = ({ day }: any) => reply(booked(day));
 
-  test("is made new for A, B, A when there is no reconcile", async () => {
-    const keys = await keysOf(["Monday", "Friday", "Monday", "Friday", "Monday"]);
-    expect([keys.slice(0, 2), new Set(keys).size]).toEqual([["Monday", "Friday"], 5]);
-  });
-
   test("is made new for a repeatable tool", async () => {
     expect(new Set(await keysOf(["Monday", "Monday"], { repeatable: true, reconcile })).size).toBe(2);
   });
 
-  test("holds when no write came between, or when reconcile vouches for it", async () => {
-    expect(await keysOf(["Monday", "Monday"])).toEqual(["Monday"]);
+  test("holds when reconcile vouches for it", async () => {
+    expect(await keysOf(["Monday", "Monday"], { reconcile })).toEqual(["Monday"]);
     expect(await keysOf(["Monday", "Friday", "Monday"], { reconcile })).toEqual(["Monday", "Friday"]);
   });
 });
@@ -151,9 +146,21 @@ describe.each([
   });
 });
 
-test("plain data from reconcile means done", async () => {
+test.each(
+  [{ found: false }, { status: 404 }, "failed", "Done", true, 1, [{ id: 7 }], null, refused("No.")].map((each) => [
+    each,
+  ]),
+)("%j from reconcile is unknown, with an error that says so", async (given) => {
+  const sent: unknown[] = [];
+  const backend = diary(Infinity, { reconcile: () => given, onDone: () => sent.push(1) });
+  const { call, said } = await bookTuesday(backend);
+  expect([said, sent]).toEqual([`${phrases.checking} ${phrases.unknown}`, []]);
+  expect(call.errors).toContainEqual(expect.stringMatching(/^The reconcile of book: (No\.|.*no verdict.*"done")/));
+});
+
+test('"done" from reconcile means done, and the model words it', async () => {
   const journal = memoryJournal();
-  const backend = diary(Infinity, { reconcile: () => [{ id: 7 }] });
+  const backend = diary(Infinity, { reconcile: () => "done" });
   const call = await dial({ tools: [backend.tool] }, [book("Tuesday"), "It is booked."], { journal });
   await ask(call, "book me in");
   expect(await ask(call, "yes")).toBe(`${phrases.checking} It is booked.`);
@@ -161,11 +168,13 @@ test("plain data from reconcile means done", async () => {
 });
 
 test.each([
-  ["done", reply("It went through."), "It went through.", 1],
-  ["not-done", "not-done", phrases.notDone, 0],
-])("a write that recovery finds %s after the first minute is told", async (state, verdict, sentence, onDones) => {
+  ["done", reply("It went through."), "It went through.", 1, []],
+  ["done", reply("It went through."), "It went through.", 1, ["day"]],
+  ["not-done", "not-done", phrases.notDone, 0, []],
+])("a write that recovery finds %s after the first minute is told", async (state, verdict, sentence, onDones, pii) => {
   const [journal, stop, sent, ended] = [memoryJournal(), new AbortController(), [] as unknown[], [] as unknown[]];
   const { tool } = diary(Infinity, {
+    pii,
     reconcile: () => (clock.now() > 90_000 ? verdict : "unknown"),
     onDone: (args: unknown) => sent.push(args),
   });

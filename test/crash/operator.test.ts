@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { english } from "../../src/speech/english/index.js";
 import { agreeTo } from "./caller.js";
 import { journalCommand, until } from "./processes.js";
 import { onPostgres, onSqlite } from "./site.js";
@@ -15,7 +16,7 @@ function aMonthLater(open: () => Promise<Site>) {
     const [expired] = await site.settled();
     const recent = { ...expired!, key: "recent", version: 1, updatedAt: Date.now() - 29 * DAY_MS };
     await journal.insert(recent);
-    // These have no reconcile, so only a person can tell that the first was made and the second was not.
+    // Their reconcile cannot tell, so only a person can tell that the first was made and the second was not.
     const holds = [backend.hold("made", "committed"), backend.hold("lost", "received")];
     await Promise.all(["made", "lost"].map((slot) => agreeTo(old.url, `order ${slot}`, { slot })));
     await until("both requests", () => holds.every((held) => held.reached));
@@ -42,7 +43,7 @@ function aMonthLater(open: () => Promise<Site>) {
     await site.settled();
     expect(await journalCommand(location)).toMatch(/^No running or unknown writes/);
 
-    await (await agreeTo(server.url, "order made")).hears("Anything else?");
+    await (await agreeTo(server.url, "order made")).hears(english.phrases.unknown);
     await (await agreeTo(server.url, "order lost")).hears("Booked as number 3.");
     await site.settled();
     expect(backend.counts("made")).toEqual({ requests: 1, bookings: 1, texts: 1 });

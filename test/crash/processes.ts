@@ -29,7 +29,7 @@ export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /** A real `holdline serve`, with none of this shell's settings. With `maxFileKiB` it cannot grow a file past that. */
 export async function startServer(fixture: string, journal: string, env = {}, maxFileKiB?: number) {
-  const bot = fileURLToPath(new URL(`fixtures/${fixture}`, import.meta.url));
+  const bot = fileURLToPath(new URL(fixture, new URL("fixtures/", import.meta.url)));
   const command = [process.execPath, MAIN, "serve", bot, "--port", "0", "--journal", journal];
   const limit = maxFileKiB ? `ulimit -f ${maxFileKiB * 2};` : "";
   const child = spawn("sh", ["-c", `${limit} exec "$@"`, "sh", ...command], {

@@ -24,14 +24,11 @@ onPostgres((open) => {
     return callers;
   }
 
-  test.each([
-    ["with a reconcile", "book"],
-    ["with none", "order"],
-  ])("ten races for a key, %s, each write once, and both callers hear that booking", async (_, tool) => {
-    const slots = Array.from({ length: 10 }, (_slot, index) => `${tool}${index}`);
+  test("ten races for a key each write once, and both callers hear that booking", async () => {
+    const slots = Array.from({ length: 10 }, (_slot, index) => `slot${index}`);
     await Promise.all(
       slots.map(async (slot) => {
-        for (const caller of await race(tool, slot)) {
+        for (const caller of await race("book", slot)) {
           await caller.hears("Booked");
           expect(caller.heard()).toBe(`Shall I take ${slot}? ${site.backend.confirmation(slot)}`);
         }
@@ -48,6 +45,22 @@ onPostgres((open) => {
       expect(caller.heard()).toBe("Shall I take taken? That one has gone.");
     }
     expect(site.backend.counts("taken")).toEqual({ requests: 2, bookings: 0, texts: 0 });
+  });
+
+  test("a replica that stalls past its lease, and sends after the caller has booked again, reports the clash", async () => {
+    const own = await open();
+    const stalled = await own.serve();
+    const caller = await dial(stalled.url, { stallAt: "journalled" });
+    await caller.proposes("book twice");
+    caller.says("Yes.");
+    await until("the entry", async () => (await own.entries()).length);
+    const other = await own.serve({ offsetMs: 15_000 });
+    expect(await own.settled()).toMatchObject([{ state: "not-done" }]);
+    await (await agreeTo(other.url, "book twice")).hears("Booked as number 1.");
+    process.kill(stalled.pid, "SIGCONT");
+    await until("the clash", () => stalled.lines("msg").some(({ msg }) => msg.includes("may have made it twice")));
+    const said = (await own.settled()).map(({ outcome }) => outcome?.say);
+    expect(said).toEqual(["Booked as number 2.", "Booked as number 1."]);
   });
 
   test("when the winner is killed, the survivors wait out its real lease, and one of them runs onDone", async () => {

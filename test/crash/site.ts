@@ -21,14 +21,15 @@ async function openSite(postgres?: Postgres) {
   const servers: Server[] = [];
   const entries = () => journal.list(["running", "unknown", "done", "refused", "not-done"]);
   return {
+    folder,
     location,
     journal,
     backend,
     postgres,
     entries,
-    async serve({ offsetMs = 0, maxFileKiB = 0, env = {} } = {}) {
+    async serve({ offsetMs = 0, maxFileKiB = 0, env = {}, bot = "booking-bot.mjs" } = {}) {
       const settings = { BACKEND_URL: backend.url, CLOCK_OFFSET_MS: String(offsetMs), ...env };
-      const server = await startServer("booking-bot.mjs", location, settings, maxFileKiB);
+      const server = await startServer(bot, location, settings, maxFileKiB);
       servers.push(server);
       return server;
     },

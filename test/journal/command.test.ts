@@ -44,6 +44,20 @@ test("lists them all as JSON, with nothing personal", async () => {
   expect(text).not.toMatch(/Garcia|idem-1/);
 });
 
+test("prints a long list whole, in parts", async () => {
+  const db = new Database(file);
+  afterTest(() => db.close());
+  db.exec(`WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < 1997)
+    INSERT INTO holdline_writes SELECT i, 1, 'b', 't', 'done', 0, NULL, 5, 0, x'', NULL, NULL FROM n`);
+  expect(JSON.parse(await command("--all", "--json"))).toHaveLength(2000);
+  expect(new Set((await command("--all")).split("\n")).size).toBe(2001);
+});
+
+test("assign hands an unfinished write to a bot of another name", async () => {
+  await command("assign", "ab12", "dental");
+  expect(await journal.due(Date.now(), 1, "dental")).toMatchObject([{ state: "unknown", request: unknown.request }]);
+});
+
 test("shows one whole, with no control characters", async () => {
   const text = await command("show", "c");
   expect(JSON.parse(text)).toEqual(done);
@@ -72,6 +86,7 @@ test("says so when its swap loses", async () => {
 test.each([
   ["resolve cd56 not-done", /already settled as done/],
   ["resolve ab34 done", /leased to a server/],
+  ["assign ab34 dental", /leased to a server/],
   ["resolve ab done", /2 keys start with ab/],
   ["show zz", /No write's key starts with zz/],
   ["resolve ab12 maybe", /Cannot run "journal resolve ab12 maybe". Use:/],

@@ -83,6 +83,31 @@ function contract(newStore: () => Promise<() => Journal>) {
     expect(await journal.due(T0, 2, "")).toEqual([]);
   });
 
+  test("pages through what is due, also among equal times", async () => {
+    await insertAll([entry("b"), entry("c"), entry("a"), entry("0", { dueAt: T0 + 10_001 })]);
+    expect(keys(await journal.due(Infinity, 2, undefined, entry("a")))).toEqual(["b", "c"]);
+    expect(keys(await journal.due(Infinity, 2, "clinic", entry("c")))).toEqual(["0"]);
+  });
+
+  test("finds keys by their start, which is no pattern", async () => {
+    await insertAll(["aa", "ab", "ab~", "abé", "aB", "ac"].map((key) => entry(key)));
+    expect(keys(await journal.find("ab", 9)).sort()).toEqual(["ab", "ab~", "abé"]);
+    expect([await journal.find("a%", 9), (await journal.find("a", 2)).length]).toEqual([[], 2]);
+  });
+
+  test("scans more than a page, oldest first, with each entry once", async () => {
+    const stored = Array.from({ length: 320 }, (_, index) =>
+      entry(`k${index}`, { state: index % 8 ? "done" : "refused", createdAt: index % 3 }),
+    );
+    for (const each of [...stored, entry("open")]) await journal.insert(each);
+    const found: JournalEntry[] = [];
+    for await (const each of journal.scan(["done", "refused", "unknown"])) found.push(each);
+    expect(keys(found).sort()).toEqual(keys(stored).sort());
+    expect(found.map(({ createdAt }) => createdAt)).toEqual(
+      stored.map(({ createdAt }) => createdAt).sort((a, b) => a - b),
+    );
+  });
+
   test("lists by state, oldest first", async () => {
     await insertAll([entry("a"), entry("b", { state: "unknown", createdAt: 1 }), entry("c", { state: "done" })]);
     expect(keys(await journal.list(["running", "unknown"]))).toEqual(["b", "a"]);

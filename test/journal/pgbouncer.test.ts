@@ -148,7 +148,7 @@ describePgBouncer("the journal behind PgBouncer", () => {
     afterTest(() => wider.stop());
     const urls = [pooled, wider.urlFor(direct)].flatMap((url) => [url, url, url]);
     await Promise.all(urls.map((url) => closing(openJournal(url)).open()));
-    expect(await runSql(direct, "SELECT * FROM holdline_schema")).toEqual([{ version: 1 }]);
+    expect(await runSql(direct, "SELECT * FROM holdline_schema")).toEqual([{ version: 2 }]);
   });
 
   test("the lock timeout fires, for a write and for a read", async () => {

@@ -145,6 +145,18 @@ test("a later call settles a write that an earlier one left unknown", async () =
   expect([runs, await first.states()]).toEqual([[], ["done"]]);
 });
 
+test("an agent with no name leaves alone a write that was made for another number", async () => {
+  const store = memoryJournal();
+  const run = () => Promise.reject(new Error("socket hang up"));
+  const first = await writing({ run }, { journal: store, call: { to: "+12025550100" } });
+  await settled(first.call.session.close());
+  await settled(first.call.holdline.close());
+  const { book } = booking({ reconcile: () => reply(BOOKED) });
+  await dial([book], booksDays, { journal: store, call: { to: "+12025550199" } });
+  await pass(100_000);
+  expect(await first.states()).toEqual(["unknown"]);
+});
+
 test("a refusal is spoken", async () => {
   const { call, told, states } = await writing({ run: () => Promise.reject(refused("That time has gone.")) });
   await call.quiet();

@@ -5,6 +5,8 @@ import type { CallContext } from "../../pipeline/call-context.js";
 import { unrecorded } from "../../pipeline/outside.js";
 import { recordedJournal } from "../../tools/recorded.js";
 import { Ledger } from "../../tools/writes/ledger.js";
+import { originOf, UNNAMED } from "../../tools/writes/origin.js";
+import { sharing } from "../../tools/writes/sharing.js";
 
 /** For a pipeline that no server runs. Its journal opens at the first write, and closes when none needs it. */
 export function ownLedger(
@@ -16,12 +18,15 @@ export function ownLedger(
   const journal = openJournal(location);
   const ledger = new Ledger({
     store: {
-      journal: recordedJournal(journal, outside),
+      journal: recordedJournal(
+        sharing(journal, () => originOf(journal, ["no server"], context.tools)),
+        outside,
+      ),
       clock: clock instanceof Scope ? clock.parent : clock,
       // In a replay it stands in for a server's ledger, whose errors went to the log and made no frames.
       onError: outside === unrecorded ? onError : () => {},
     },
-    bot: "bot",
+    bot: UNNAMED,
     callId: call.id,
     callEnded,
     onWrite: (event) => void call.emit("write", event),

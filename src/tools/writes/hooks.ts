@@ -1,7 +1,8 @@
 import type { ToolOutcome } from "../../core/conversation.js";
 import { withDeadline } from "../../core/deadline.js";
 import { shielded } from "../../core/listeners.js";
-import { returned, type Settlement } from "../results.js";
+import type { StoredOutcome } from "../../journal/journal.js";
+import { isError, isReply, returned, type Settlement } from "../results.js";
 import type { Args, ToolContext, ToolDefinition } from "../tool.js";
 import { type Lease, type Store, wallTime } from "./lease.js";
 
@@ -18,24 +19,23 @@ export interface Subject {
 export type Verdict = Settlement | "not-done" | "unknown";
 
 export async function reconcile(store: Store, { tool, args, context }: Subject): Promise<Verdict> {
+  if (!tool.reconcile) return "unknown";
   const what = `The reconcile of ${tool.name}`;
   try {
     const options = { clock: store.clock, secs: Math.max(tool.timeoutSecs ?? 0, WRITE_TIMEOUT_SECS), what };
     const value = await withDeadline(options, ({ signal }) =>
       tool.reconcile?.(args, { ...context, signal: shielded(signal, store.onError) }),
     );
-    if (value === "not-done") return value;
-    // A misspelt verdict must not pass for a result.
-    if (
-      /* guard: no-verdict */ !value ||
-      (typeof value === "string" && /^(not.?done|not.?found|unknown)$/i.test(value))
-    )
-      return "unknown";
-    const settlement = returned(value);
-    if (["[]", "{}"].includes(JSON.stringify(settlement.outcome.result))) {
-      throw new TypeError('An empty result proves nothing. Return a result, "not-done" or "unknown".');
+    if (value === "not-done" || value === "unknown") return value;
+    if (isError(value)) throw value;
+    if (/* guard: no-verdict */ value !== "done" && !isReply(value)) {
+      // The value is not quoted, since it may be personal.
+      const given = value === undefined || value === null ? "nothing" : `a value of type ${typeof value}`;
+      throw new TypeError(
+        `It returned ${given}, which is no verdict, so the write stays unknown. Return reply(...) or "done" if it was done, or else "not-done" or "unknown".`,
+      );
     }
-    return settlement.outcome.status === "ok" ? settlement : "unknown";
+    return isReply(value) ? returned(value) : { outcome: { status: "ok" }, runLlm: true };
   } catch (error) {
     store.onError(error, what);
     return "unknown";
@@ -55,11 +55,18 @@ export async function finishDone(
     await withDeadline({ clock: store.clock, secs: ON_DONE_TIMEOUT_SECS, what }, ({ signal }) =>
       tool.onDone?.(args, { ...context, progress() {}, signal: shielded(signal, store.onError), outcome }),
     );
-    await lease.release({ request: null, dueAt: null });
+    await lease.release({ outcome: trimmed(tool, outcome), request: null, dueAt: null });
   } catch (error) {
     store.onError(error, what);
     await lease.release({ dueAt: nextLook(store, createdAt) });
   }
+}
+
+/** What the journal keeps of an outcome that no `onDone` is waiting for. */
+export function trimmed(tool: ToolDefinition, outcome: ToolOutcome): StoredOutcome {
+  const { status, say } = outcome;
+  const kept = say === undefined || tool.pii.length > 0 ? { status } : { status, say };
+  return Object.keys(outcome).every((field) => field in kept) ? kept : { ...kept, trimmed: true };
 }
 
 /** The wait grows with the entry's age, from 5 s to an hour. */

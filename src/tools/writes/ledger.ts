@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { identityOf, type WriteEvent, type WriteRecord } from "../../core/call.js";
 import { canonical } from "../../core/fields.js";
@@ -6,6 +5,7 @@ import { isOpen, type JournalEntry, type WriteRequest, type WriteState } from ".
 import type { Phrases } from "../../speech/language.js";
 import { type Settlement, spoken } from "../results.js";
 import type { Args, ToolDefinition } from "../tool.js";
+import { digest } from "./digest.js";
 import type { Subject } from "./hooks.js";
 import { type Store, wallTime } from "./lease.js";
 import { Write, type WriteListener } from "./write.js";
@@ -52,12 +52,11 @@ export class Ledger {
     return digest([this.options.bot, this.options.callId, tool.name, text, earlier.length]);
   }
 
-  /** A tool's own key, made new where this call has spent it and a hit would pass for a write that never ran. */
+  /** A tool's own key, made new for each repeat of a `repeatable` tool in this call. */
   keyFrom(own: string, tool: ToolDefinition, args: Args): string {
     const made = this.#attempts.filter((each) => each.state !== "refused" && each.state !== "not-done");
-    const spent = made.find((each) => each.tool === tool.name && each.idempotencyKey === own);
-    const isNew = spent && (tool.repeatable || (!tool.reconcile && spent !== made.at(-1)));
-    return isNew ? `${own}:${this.keyFor(tool, args)}` : own;
+    const spent = made.some((each) => each.tool === tool.name && each.idempotencyKey === own);
+    return spent && tool.repeatable ? `${own}:${this.keyFor(tool, args)}` : own;
   }
 
   /** Runs a write that the caller has agreed to. `input` is its arguments before validation. */
@@ -120,8 +119,4 @@ export class Ledger {
       outcome: settlement?.outcome,
     }));
   }
-}
-
-function digest(parts: readonly unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 }

@@ -2,10 +2,10 @@ import { type Deadline, sleep, withDeadline } from "../../core/deadline.js";
 import type { Phrases } from "../../speech/language.js";
 import { isOpen, type JournalEntry, type WriteState } from "../../journal/journal.js";
 import { shielded } from "../../core/listeners.js";
-import { declined, isNotDone, returned, type Settlement, spoken } from "../results.js";
-import { claim, remembered } from "./claim.js";
-import { finishDone, nextLook, reconcile, type Subject, WRITE_TIMEOUT_SECS } from "./hooks.js";
-import { askJournal, Lease, type Store } from "./lease.js";
+import { declined, isNotDone, notDone, returned, type Settlement, spoken } from "../results.js";
+import { claim } from "./claim.js";
+import { finishDone, nextLook, reconcile, type Subject, trimmed, WRITE_TIMEOUT_SECS } from "./hooks.js";
+import { askJournal, displacedKey, Lease, type Store } from "./lease.js";
 
 /** The waits before each reconcile by this process. After the last, any replica takes over. */
 const RECHECK_SECS = [0, 2, 3, 5, 10, 20, 20];
@@ -54,6 +54,7 @@ export class Write {
     if (/* guard: claimed */ !claimed) return this.#settle("not-done", spoken("failed", phrases.notRecorded));
     if (/* guard: leased */ claimed instanceof Lease) {
       this.#lease = claimed;
+      claimed.lost.addEventListener("abort", () => this.#running.abort(claimed.lost.reason));
       if (await this.#run()) return;
     } else if (claimed !== "unknown") {
       return this.#settle("done", claimed);
@@ -71,6 +72,7 @@ export class Write {
       let settlement: Settlement | undefined;
       let state: WriteState = "refused";
       try {
+        if (this.#lease?.expired) throw notDone("The server stalled past the write's lease, so it was not sent");
         // Not the deadline's signal: a write cut off in the middle is the outcome least likely ever to be known.
         const signal = shielded(this.#running.signal, store.onError);
         settlement = returned(await tool.run?.(args, { ...context, signal }));
@@ -121,14 +123,31 @@ export class Write {
 
   /** Recovery has the write now, in any replica. A caller who is still there is owed what it finds. */
   async #watchJournal(signal: AbortSignal): Promise<void> {
-    const { store, entry } = this.options;
+    const { store, subject, entry } = this.options;
+    // Recovery reports a journal that is down.
+    const get = (key: string): Promise<JournalEntry | undefined> =>
+      askJournal(store, (journal) => journal.get(key)).catch(() => undefined);
     while (!signal.aborted) {
-      // Recovery reports a journal that is down.
-      const found = await askJournal(store, (journal) => journal.get(entry.key)).catch(() => undefined);
-      if (found?.state === "done") return this.#settle("done", remembered(found), true);
-      if (found && !isOpen(found.state)) return this.#settle("not-done", this.#notDone(), true);
+      const found = await get(entry.key);
+      // A later write with this key may be another tenant's, so it says nothing about this one.
+      const replaced = found && found.createdAt !== entry.createdAt;
+      const ours = replaced ? await get(displacedKey(entry)) : found;
+      if (ours?.state === "done") return this.#settle("done", await this.#remembered(ours), true);
+      if (ours && !isOpen(ours.state)) return this.#settle("not-done", this.#notDone(), true);
+      if (replaced && !ours) {
+        const verdict = await reconcile(store, subject);
+        if (verdict === "not-done") return this.#settle(verdict, this.#notDone(), true);
+        if (verdict !== "unknown") return this.#settle("done", verdict, true);
+      }
       await sleep(store.clock, WATCH_MS, signal);
     }
+  }
+
+  /** What to tell of a done entry. `reconcile` is asked for the words that the journal did not keep. */
+  async #remembered(entry: JournalEntry): Promise<Settlement> {
+    const { trimmed: partial, ...outcome } = entry.outcome ?? { status: "ok" };
+    const whole = partial && (await reconcile(this.options.store, this.options.subject));
+    return typeof whole === "object" ? whole : { outcome, runLlm: outcome.say === undefined };
   }
 
   #notDone(): Settlement {
@@ -158,7 +177,7 @@ export class Write {
     this.#settled.abort();
     if (hooked)
       /* guard: save-outcome */ await lease.save({ state, outcome, request: entry.request, dueAt: entry.createdAt });
-    else await lease?.release({ state, outcome, request: null, dueAt: null });
+    else await lease?.release({ state, outcome: trimmed(subject.tool, outcome), request: null, dueAt: null });
     if (this.#state !== state) return;
     this.options.onState(state, recovered);
     this.options.onOutcome(settlement);
