@@ -8,6 +8,7 @@ import type { Call, EndReason } from "../core/call.js";
 import type { LlmRequest } from "../core/conversation.js";
 import type { Journal } from "../journal/journal.js";
 import { memoryJournal } from "../journal/memory.js";
+import { sharing } from "../tools/writes/sharing.js";
 import { SETTLE_MS } from "../pipeline/activity.js";
 import {
   BotStartedSpeakingFrame,
@@ -155,7 +156,7 @@ export class TestCall {
     const tapeFor: Host["tapeFor"] = (_clock, _id, onError) => new Recorder({ clock, sink, audio: false, onError });
     const health = healthByClock.get(clock) ?? new ServiceHealth(clock);
     healthByClock.set(clock, health);
-    const host = { source, clock, journal, log: silentLog, events, health, servicesFor };
+    const host = { source, clock, journal: sharing(journal), log: silentLog, events, health, servicesFor };
     this.clock = clock;
     this.#line = new TestLine(clock, botLevels, options);
     this.#live = new LiveCall({ ...host, ...(options.record && { tapeFor }) }, this.#line, [

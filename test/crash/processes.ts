@@ -60,6 +60,7 @@ export async function startServer(fixture: string, journal: string, env = {}, ma
 
   const children = (): number[] => lines("child").map((line) => line.child);
   return {
+    pid: child.pid!,
     url,
     output,
     lines,

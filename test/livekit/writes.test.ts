@@ -148,11 +148,11 @@ test("a later call settles a write that an earlier one left unknown", async () =
 test("an agent with no name leaves alone a write that was made for another number", async () => {
   const store = memoryJournal();
   const run = () => Promise.reject(new Error("socket hang up"));
-  const first = await writing({ run }, { journal: store, call: { to: "+12025550100" } });
+  const first = await writing({ run }, { journal: store, options: { call: { to: "+12025550100" } } });
   await settled(first.call.session.close());
   await settled(first.call.holdline.close());
   const { book } = booking({ reconcile: () => reply(BOOKED) });
-  await dial([book], booksDays, { journal: store, call: { to: "+12025550199" } });
+  await dial([book], booksDays, { journal: store, options: { call: { to: "+12025550199" } } });
   await pass(100_000);
   expect(await first.states()).toEqual(["unknown"]);
 });
