@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { SetupError } from "../core/setup-error.js";
+import { exitAfterLog } from "../server/log.js";
 import { env, numberOf } from "../server/serve-options.js";
 import type { BotServer } from "../server/serve.js";
 import { serve, type ServeOptions } from "../wiring/serve.js";
@@ -45,19 +46,13 @@ export async function serveCommand(args: string[]): Promise<void> {
     onProgress: (progress) => bar.update(progress),
   };
   const server = await serve(source, settings).finally(() => bar.end());
-  // A promise that one tool forgot must not end every other caller's call.
-  process.on("unhandledRejection", (error) => {
-    // Only where it came from: with no call to redact it by, its message could hold a caller's details.
-    const frames = String((error as Error | undefined)?.stack).match(/\n {4}at .*/g) ?? [];
-    console.error(`holdline: a promise was rejected and not handled.${frames.join("")}`);
-  });
   stopOn(["SIGINT", "SIGTERM"], (signal) => {
-    void (signal === "SIGTERM" ? server.drain() : server.close()).then(() => process.exit(0));
+    void (signal === "SIGTERM" ? server.drain() : server.close()).then(exitAfterLog);
   });
   console.log(banner(server));
 }
 
-function banner({ using, usesChatModel, url }: BotServer): string {
+function banner({ using, usesChatModel, url, pageUrl }: BotServer): string {
   const lines = Object.entries(using).map(
     ([kind, name]) => `  ${LABELS[kind as keyof typeof LABELS].padEnd(8)} ${name}`,
   );
@@ -68,5 +63,7 @@ function banner({ using, usesChatModel, url }: BotServer): string {
       "or pass --llm-url URL --llm-model NAME.",
     );
   }
-  return [...lines, "", `Holdline is ready at ${url}`].join("\n");
+  lines.push("", `Holdline is ready at ${url}`);
+  if (pageUrl && pageUrl !== `${url}/`) lines.push(`Open its page at ${pageUrl}`);
+  return lines.join("\n");
 }

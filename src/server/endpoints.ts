@@ -4,6 +4,8 @@ import { withDeadline } from "../core/deadline.js";
 import type { Scope } from "../core/scope.js";
 import type { Admission } from "./admission.js";
 import type { Exposure } from "./auth/exposure.js";
+import type { Operator } from "./auth/operator.js";
+import type { Tickets } from "./auth/tickets.js";
 import { HttpError, mapRoutes } from "./http.js";
 import type { Endpoint } from "./mount.js";
 import type { Transport, TransportRoute, TransportServer } from "./transport.js";
@@ -16,10 +18,18 @@ const preflight: TransportRoute = ({ headers }, response) => {
   response.writeHead(204, { "access-control-allow-headers": headers["access-control-request-headers"] ?? "" }).end();
 };
 
+interface Gatekeepers {
+  clock: Scope;
+  admission: Admission;
+  exposure: Exposure;
+  operator: Operator;
+  tickets: Tickets;
+}
+
 /** Puts a transport behind the rules that hold for all of them: exposure, origins and admission. */
 export function endpointOf(
   transport: Transport,
-  { clock, admission, exposure }: { clock: Scope; admission: Admission; exposure: Exposure },
+  { clock, admission, exposure, operator, tickets }: Gatekeepers,
   onCall: (connection: Connection) => void,
 ): Endpoint {
   const checked = async <T>(request: IncomingMessage, work: (server: TransportServer) => T): Promise<Awaited<T>> => {
@@ -30,6 +40,13 @@ export function endpointOf(
         baseUrl: () => exposure.baseUrl(request),
         refusal: () => admission.refusal(),
         reserve: () => admission.reserve(transport),
+        ticket: () => tickets.issue(),
+        spend: (ticket) =>
+          tickets.spend(ticket, transport.carrier).catch((error: HttpError) => {
+            admission.turnedAway("unauthorised", error.message);
+            throw error;
+          }),
+        isOperator: () => operator.sent(request),
       });
     } catch (error) {
       if (clock.signal.aborted) throw new HttpError(503, "The server is shutting down.");

@@ -1,5 +1,4 @@
 import type { EventEmitter } from "eventemitter3";
-import { destination, levels, pino } from "pino";
 import { systemClock } from "../core/clock.js";
 import { Emitter } from "../core/emitter.js";
 import { Scope } from "../core/scope.js";
@@ -16,6 +15,10 @@ import { healthRoutes, whileLoading } from "./health.js";
 import { type Host, reportError, type ServerEvents } from "../call/host.js";
 import { keepJournal } from "../call/keep-journal.js";
 import { guardMetrics } from "./auth/keys.js";
+import { Operator } from "./auth/operator.js";
+import { Tickets } from "./auth/tickets.js";
+import { serverLog } from "./log.js";
+import { drainOnUncaught } from "./uncaught.js";
 import { listen, ownServer, urlOf } from "./listen.js";
 import { LiveCalls } from "./live-calls.js";
 import { serverMetrics } from "./metrics.js";
@@ -24,13 +27,15 @@ import { guardedPage } from "./page/guard.js";
 import { prepare } from "../call/prepare.js";
 import { recordingTo } from "../call/record.js";
 import { reviewed } from "../bot/review.js";
-import { env, type ServerOptions } from "./serve-options.js";
+import type { ServerOptions } from "./serve-options.js";
 import type { Services } from "../services/types.js";
 
 /** A running server, which is also the emitter of its calls' events. */
 export interface BotServer extends EventEmitter<ServerEvents> {
   /** Where it listens, such as "http://127.0.0.1:7860". */
   readonly url: string;
+  /** The page's address, with its secret where it needs one. Undefined if there is no page. */
+  readonly pageUrl: string | undefined;
   /** The names of the services in use, and of the journal if there is one. For a bot function, the defaults. */
   readonly using: Readonly<Partial<Record<keyof Services | "journal", string>>>;
   /** False if the model in `using` says that it is not a chat model. */
@@ -50,7 +55,7 @@ export async function startServer(
   const { port = 7860, host: address = "127.0.0.1", page = {}, transports = [] } = options;
   const clock = new Scope(options.clock ?? systemClock);
   const events = new Emitter<ServerEvents>();
-  const log = options.logger ?? defaultLogger();
+  const log = serverLog(options.logger);
   const journal = openJournal(options.journal ?? DEFAULT_JOURNAL);
   // Before the journal's recovery, which raises events.
   const metrics = serverMetrics(events);
@@ -72,7 +77,10 @@ export async function startServer(
   };
   const server = options.server ?? ownServer();
   const exposure = new Exposure(server, options, transports);
+  const operator = new Operator(options, exposure);
+  const tickets = new Tickets(host, options.secret !== undefined || transports.some(({ guarded }) => guarded));
   const calls = new LiveCalls(host);
+  let unwatch: (() => void) | undefined;
   let unmount: (() => Promise<void>) | undefined;
   let closing: Promise<void> | undefined;
   let draining: Promise<void> | undefined;
@@ -83,6 +91,7 @@ export async function startServer(
     await Promise.all([unmount?.(), ended]);
     clock.close();
     await Promise.all([journal.close(), flushSpans()]);
+    unwatch?.();
   };
 
   try {
@@ -93,6 +102,7 @@ export async function startServer(
     }
     if (exposure.fault) throw new SetupError(exposure.fault);
     const kept = await keepJournal(host, clock.signal, options);
+    if (!kept) await tickets.open();
     const services = await prepare(host, clock.signal, options);
     const names = services && {
       llm: services.llm.name,
@@ -106,11 +116,12 @@ export async function startServer(
     const usesChatModel = services?.llm.isChatModel !== false;
     const facts = { services: names, usesChatModel, examples };
     const routes = {
-      ...(page && guardedPage(page, facts, exposure, options)),
+      ...(page && guardedPage(page, facts, { exposure, operator }, options)),
       ...healthRoutes(admission),
       ...guardMetrics(metrics.routes, exposure, options.metricsToken),
     };
-    const endpoints = transports.map((each) => endpointOf(each, { clock, admission, exposure }, calls.add));
+    const gatekeepers = { clock, admission, exposure, operator, tickets };
+    const endpoints = transports.map((each) => endpointOf(each, gatekeepers, calls.add));
     await unmount?.();
     unmount = undefined;
     // The user's server may have begun to listen while the services loaded.
@@ -129,18 +140,14 @@ export async function startServer(
     const closeOnce = (): Promise<void> => (closing ??= close());
     const drain = (): Promise<void> =>
       closing ?? (draining ??= calls.drain(admission, options.drainSecs ?? 300).then(closeOnce));
-    const running = Object.assign(events, { url: "", using, usesChatModel, close: closeOnce, drain });
-    return Object.defineProperty(running, "url", { get: () => urlOf(server) });
+    unwatch = drainOnUncaught(host, drain);
+    const running = Object.assign(events, { url: "", pageUrl: "", using, usesChatModel, close: closeOnce, drain });
+    return Object.defineProperties(running, {
+      url: { get: () => urlOf(server) },
+      pageUrl: { get: () => operator.pageUrl(urlOf(server)) },
+    });
   } catch (error) {
     await close();
     throw error;
   }
-}
-
-function defaultLogger(): Host["log"] {
-  const level = env("HOLDLINE_LOG_LEVEL") ?? "info";
-  const known = [...Object.keys(levels.values), "silent"];
-  if (!known.includes(level))
-    throw new SetupError(`HOLDLINE_LOG_LEVEL is "${level}". Use one of: ${known.join(", ")}.`);
-  return pino({ level, base: undefined }, destination(2));
 }

@@ -88,6 +88,9 @@ export class LimitedSocket implements CallSocket {
   readonly #audio = new TokenBucket(AUDIO_SPEED, AUDIO_BURST_SECS, `Audio came at over ${AUDIO_SPEED} times real time`);
   readonly #typed = new TokenBucket(TYPED_PER_SEC, TYPED_BURST, `Over ${TYPED_PER_SEC} texts or keys a second`);
   #messageAt = 0;
+  /** The pings that await their pong, oldest first. */
+  readonly #pings: { id: string; onPong: () => void }[] = [];
+  #lastPing = 0;
   /** The same as `closed.aborted`, which is too slow to read for each message. */
   #isClosed = false;
 
@@ -101,9 +104,9 @@ export class LimitedSocket implements CallSocket {
     );
     // ws has sent its own close by now, for a broken frame or one over the limit.
     ws.on("error", (error) => this.#fail(new ProtocolError(error.message)));
-    const onControl = this.#guarded((data: Buffer) => this.#admit(data));
-    ws.on("ping", onControl);
-    ws.on("pong", onControl);
+    const onPing = this.#guarded((data: Buffer) => this.#admit(data));
+    const onPong = this.#guarded((data: Buffer) => this.#onPong(data));
+    ws.on("ping", onPing).on("pong", onPong);
     ws.on("close", () => {
       this.#timer.cancel();
       this.#closing.abort();
@@ -126,7 +129,7 @@ export class LimitedSocket implements CallSocket {
     this.#guarded(handler)(this);
   }
 
-  onMessage(handle: (data: Buffer, isBinary: boolean) => void): void {
+  onMessage(handle: (data: Buffer, isBinary: boolean) => unknown): void {
     const ticker = tickerOf(this.clock);
     const onMessage = this.#guarded((data: Buffer, isBinary: boolean) => {
       this.#admit(data);
@@ -150,6 +153,16 @@ export class LimitedSocket implements CallSocket {
   }
 
   deliver(frame: Frame): void {
+    // A transport may deliver from a timer, where a throw would reach nobody.
+    try {
+      this.#deliver(frame);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #deliver(frame: Frame): void {
+    if (this.#isClosed) return;
     if (frame instanceof InputAudioRawFrame) this.#audio.spend(frame.audio.length / frame.sampleRate, this.#messageAt);
     else if (TYPED_FRAMES.some((type) => frame instanceof type)) this.#typed.spend(1, this.#messageAt);
     if (this.#onFrame) this.#onFrame(frame);
@@ -162,8 +175,23 @@ export class LimitedSocket implements CallSocket {
     else this.#fail(new ProtocolError("The client is not reading its audio", CloseCode.refused));
   }
 
+  ping(onPong: () => void): void {
+    if (this.#isClosed) return;
+    const id = `holdline ${++this.#lastPing}`;
+    this.#pings.push({ id, onPong });
+    this.ws.ping(id);
+  }
+
   close(code: number, reason: string): void {
     this.#close(code, reason, undefined);
+  }
+
+  /** A peer may answer only its latest ping, and may send a pong unasked (RFC 6455, 5.5.3). */
+  #onPong(data: Buffer): void {
+    this.#admit(data);
+    const answered = data.toString();
+    const count = this.#pings.findIndex(({ id }) => id === answered) + 1;
+    for (const { onPong } of this.#pings.splice(0, count)) onPong();
   }
 
   #fail(error: unknown): void {

@@ -45,6 +45,12 @@ export interface TransportServer {
   refusal(): (HttpError & { busy: Busy }) | undefined;
   /** Keeps a place for 10 s for this transport's next socket, also through a drain. */
   reserve(): void;
+  /** A new id to sign into a token, so that the token can be used only once. It lasts 5 minutes. */
+  ticket(): string;
+  /** Uses up a ticket, for every replica. It rejects with an `HttpError` if it was used before, or none can tell. */
+  spend(ticket: string): Promise<void>;
+  /** Whether the request carries the page's secret, and so may be shown more than a caller is. */
+  isOperator(): boolean;
 }
 
 /** A caller's WebSocket, with limits on size and rate, a deadline to start, and a close that always ends. */
@@ -52,13 +58,15 @@ export interface CallSocket {
   /** Aborts when either side has closed it. */
   readonly closed: AbortSignal;
   /** A handler that throws closes this socket alone: with a `ProtocolError`'s code, or else with 1011. */
-  onMessage(handle: (data: Buffer, isBinary: boolean) => void): void;
+  onMessage(handle: (data: Buffer, isBinary: boolean) => unknown): void;
   /** Starts the call, once and within 10 s of opening. */
   start(connection: TransportConnection): void;
-  /** Hands the bot the caller's audio, text or keys. Call it from `onMessage`: it throws if they come too fast. */
+  /** Hands the bot the caller's audio, text or keys. If they come too fast, it closes the socket. */
   deliver(frame: Frame): void;
   /** Sends text or bytes. It does nothing once the socket has closed. */
   send(data: string | Uint8Array): void;
+  /** Calls back once the peer has received all that was sent before: it sends a WebSocket ping, and awaits the pong. */
+  ping(onPong: () => void): void;
   /** Closes the socket, which ends its call as a hang-up. */
   close(code: number, reason: string): void;
 }

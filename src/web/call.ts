@@ -7,6 +7,7 @@ import {
   RTVIMessageType,
 } from "@pipecat-ai/client-js";
 import { WebSocketTransport } from "@pipecat-ai/websocket-transport";
+import { callHeaders } from "./about.js";
 import { CallMedia, MICROPHONE_RATE } from "./call-media.js";
 
 const ANSWER_TIMEOUT_SECS = 30;
@@ -86,7 +87,9 @@ export class Call {
   }
 
   async #dial(): Promise<void> {
-    const address = await this.#client.startBot({ endpoint: new URL("start", location.href).href });
+    const headers = await callHeaders();
+    if (this.ended) return;
+    const address = await this.#client.startBot({ endpoint: new URL("start", location.href).href, headers });
     if (this.ended) return;
     await this.#client.connect(address);
     if (this.ended) return this.#client.disconnect();

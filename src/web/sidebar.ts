@@ -1,8 +1,8 @@
 import type { PageAbout, PageState } from "../server/page/data.js";
+import { readAbout, request } from "./about.js";
 import { button, byId, definitions, element, showNotice } from "./dom.js";
 
 const POLL_MS = 1500;
-const REQUEST_TIMEOUT_MS = 10_000;
 
 /** Counts the starts and ends of changes, so that a poll from before one cannot undo it on screen. */
 let changes = 0;
@@ -10,7 +10,7 @@ let changing = 0;
 
 /** Fills in everything that belongs to the bot and not to one call, and keeps it up to date. */
 export async function showSidebar(say: (text: string) => void): Promise<void> {
-  const about = await request<PageAbout>("page/about");
+  const about = await readAbout();
   document.title = byId("title").textContent = about.title;
   byId("intro").textContent = about.intro;
   byId("picker-note").hidden = about.usesChatModel;
@@ -70,8 +70,7 @@ async function change(label: string, choice: string): Promise<void> {
   changes++;
   changing++;
   try {
-    const headers = { "content-type": "application/json" };
-    await request("page/control", { method: "POST", headers, body: JSON.stringify({ label, choice }) });
+    await request("page/control", { label, choice });
   } catch (error) {
     showNotice(`"${label}" was not changed (${(error as Error).message}). Check the server's log.`);
   } finally {
@@ -96,10 +95,4 @@ function panelView({ title, empty }: PageAbout["panels"][number]): View<string[]
       placeholder.textContent = items ? empty : "This could not be read just now.";
     },
   };
-}
-
-async function request<T>(path: string, init?: RequestInit): Promise<T> {
-  const response = await fetch(path, { ...init, cache: "no-store", signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return (await response.json()) as T;
 }

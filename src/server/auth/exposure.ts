@@ -4,6 +4,7 @@ import { HttpError } from "../http.js";
 import { isLoopback } from "../listen.js";
 import type { ServerOptions } from "../serve-options.js";
 import type { Transport } from "../transport.js";
+import { showsProxy } from "./proxy.js";
 
 const settingOf = ({ guardSetting = "`guarded`" }: Transport): string => guardSetting;
 
@@ -37,39 +38,34 @@ export class Exposure {
 
   /** What an operator should know of a public server's settings. */
   notes(): string[] {
-    const { insecure, authenticate, secret } = this.options;
+    const { insecure, authenticate, secret, metricsToken } = this.options;
     if (!this.isPublic) return [];
     const unguarded = this.transports.filter(({ guarded }) => !guarded);
     if (insecure && unguarded.length > 0)
       return ["This address is not only local, and anyone who can reach it can start a call."];
     return [
       unguarded.map((each) => `The ${each.name} transport is closed. To open it, set ${settingOf(each)}.`),
-      insecure
-        ? "With `insecure`, the page's controls and panels and the metrics are open unless they have a key."
-        : [],
+      insecure && !metricsToken ? "With `insecure` and no HOLDLINE_METRICS_TOKEN, the metrics are open." : [],
       authenticate && !secret ? "With no HOLDLINE_SECRET, a browser's token is good only at this replica." : [],
     ].flat();
   }
 
+  /** Whether a request may use what has no guard: it comes straight from this machine, or `insecure` lets all in. */
+  isTrusted(request: IncomingMessage): boolean {
+    return this.options.insecure === true || !(this.isPublic || showsProxy(request, this.#listed));
+  }
+
   /** For whatever has no guard. `setting` would give it one. */
-  requirePrivate(setting: string): void {
-    if (this.isPublic && !this.options.insecure)
-      throw new HttpError(403, `This is closed on a public address. Set ${setting}.`);
+  requireTrusted(request: IncomingMessage, setting: string): void {
+    if (this.isTrusted(request)) return;
+    const where = this.isPublic ? "on a public address" : "to a request through a proxy, a tunnel or another host name";
+    throw new HttpError(403, `This is closed ${where}. Set ${setting}.`);
   }
 
   requireOpen(transport: Transport, request: IncomingMessage): void {
-    if (!transport.guarded) this.requirePrivate(settingOf(transport));
+    if (!transport.guarded) this.requireTrusted(request, settingOf(transport));
     // Another site's page can borrow a visitor's cookies or password, but not a carrier's signature.
     if (!(transport.guarded && transport.carrier)) this.#requireOrigin(request);
-  }
-
-  /** Whether to show what is only for the operator, with no key: not through a proxy, and not under a rebound name. */
-  isOperator({ headers }: IncomingMessage): boolean {
-    if (this.options.insecure) return true;
-    const proxied = ["x-forwarded-for", "x-forwarded-host", "forwarded"].some((name) => name in headers);
-    const address = `http://${headers.host}`;
-    const named = URL.canParse(address) && (cannotBeRebound(new URL(address)) || this.#listed.has(address));
-    return !this.isPublic && !proxied && named;
   }
 
   /** The address that the client used, with no slash at its end. */

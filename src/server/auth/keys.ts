@@ -19,8 +19,7 @@ export function requireKey({ headers }: IncomingMessage, key: string, name: stri
 export function guardMetrics(routes: Routes, exposure: Exposure, token: string | undefined): Routes {
   return mapRoutes(routes, (route) => (request, response) => {
     if (token) requireKey(request, token, "HOLDLINE_METRICS_TOKEN");
-    else if (!exposure.isOperator(request))
-      throw new HttpError(403, "Metrics are closed to other machines. Set HOLDLINE_METRICS_TOKEN.");
+    else exposure.requireTrusted(request, "HOLDLINE_METRICS_TOKEN");
     return route(request, response);
   });
 }

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Clock } from "../../core/clock.js";
 import { equalSecrets } from "../../core/secrets.js";
 
-const LIFE_MS = 300_000;
+export const TOKEN_LIFE_MS = 300_000;
 
 /** Proof, good for 5 minutes, that this server, or one with the same secret, vouched for some data. */
 export class Tokens {
@@ -12,7 +12,7 @@ export class Tokens {
   ) {}
 
   sign(data: string): string {
-    const expiry = String(this.clock.date().getTime() + LIFE_MS);
+    const expiry = String(this.clock.date().getTime() + TOKEN_LIFE_MS);
     return `${expiry}.${this.#mac(expiry, data)}`;
   }
 

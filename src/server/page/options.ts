@@ -22,8 +22,10 @@ export interface PageOptions {
   intro?: string;
   /** What to try saying. Defaults to the tools' `examples`. */
   suggestions?: readonly string[];
-  /** Only for this machine's own browser, or for whoever has the `apiKey`. Default: none. */
+  /** Only for whoever has the page's secret or the `apiKey`. Default: none. */
   controls?: readonly PageControl[];
   /** Shown to the same people as `controls`. Default: none. */
   panels?: readonly PagePanel[];
+  /** False, for a bot whose data is made up, lets this machine's own browser in without the secret. Default true. */
+  secret?: boolean;
 }

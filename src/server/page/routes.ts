@@ -10,6 +10,7 @@ export interface BotFacts {
   services: PageAbout["services"];
   usesChatModel: boolean;
   examples: string[];
+  secret?: string;
 }
 
 const MAX_EXAMPLES = 6;
@@ -34,6 +35,7 @@ const Control = z.object({
   set: option.callback,
 });
 const SHAPE = {
+  secret: option.flag.optional(),
   controls: z
     .array(Control)
     .refine((all) => new Set(all.map(({ label }) => label)).size === all.length, "must each have their own label"),
@@ -42,8 +44,9 @@ const SHAPE = {
 
 export function pageRoutes(options: PageOptions, facts: BotFacts): Routes {
   const { controls = [], panels = [] } = options;
-  checkOptions("page", SHAPE, { controls, panels });
+  checkOptions("page", SHAPE, { controls, panels, secret: options.secret });
   const about: PageAbout = {
+    secret: facts.secret,
     title: options.title ?? "Holdline",
     intro: options.intro ?? "Call the bot and watch its tools at work.",
     suggestions: options.suggestions ?? facts.examples.slice(0, MAX_EXAMPLES),

@@ -5,6 +5,7 @@ import {
   type Frame,
   InputAudioRawFrame,
   InputTextRawFrame,
+  InputTransportMessageFrame,
   InterruptionFrame,
   LLMConfigureOutputFrame,
   VADUserStartedSpeakingFrame,
@@ -15,8 +16,10 @@ import type { ToolDefinition } from "../../tools/tool.js";
 import { CloseCode, ProtocolError, type TransportConnection } from "../../call/connection.js";
 import { parseShape } from "../../server/messages.js";
 import type { CallSocket } from "../../server/transport.js";
+import { asksForTimeline } from "../../telemetry/timeline/live.js";
 import { framesFor, readMessage, TypedText } from "./client-messages.js";
 import { rtviEvents } from "./events.js";
+import { BrowserMarks } from "./marks.js";
 import { decodeFrame, encodeFrame, type WireFrame } from "./protobuf.js";
 
 const RTVI_VERSION = "2.1.0";
@@ -26,13 +29,17 @@ interface RtviOptions {
   clock: Clock;
   /** The client wants no audio at all. */
   skipTts: boolean;
+  /** The client is the built-in page, with its secret. */
+  operator: boolean;
 }
 
 /** A Pipecat browser client. One that sends JSON text in place of protobuf is answered in text, with no audio. */
 export class RtviConnection implements TransportConnection {
   readonly audioInSampleRate = 16_000;
   readonly audioOutSampleRate = 24_000;
+  readonly ignoresClear = true;
   readonly identity: CallIdentity;
+  readonly #marks: BrowserMarks;
   #ready = false;
   #binary = true;
   #muted = false;
@@ -43,6 +50,7 @@ export class RtviConnection implements TransportConnection {
     private readonly options: RtviOptions,
   ) {
     this.identity = options.identity;
+    this.#marks = new BrowserMarks(socket, options.clock);
     if (options.skipTts) this.#deliver(new LLMConfigureOutputFrame(true));
     socket.closed.addEventListener("abort", () => this.#input?.resampler.close());
     socket.onMessage((data, isBinary) => {
@@ -54,8 +62,13 @@ export class RtviConnection implements TransportConnection {
 
   observer(call: Call, tools: ReadonlyMap<string, ToolDefinition>): FrameObserver {
     const send = (type: string, data?: unknown): void => this.message({ type, data });
-    const report = rtviEvents(send, tools, this.options.clock);
-    call.on("write", ({ key, tool, state }) => send("server-message", { type: "write", id: key, tool, state }));
+    const report = rtviEvents(send, tools, this.options);
+    // A write's key is the journal's and the backend's, so a caller gets a number for it.
+    const numbers = new Map<string, string>();
+    call.on("write", ({ key, tool, state }) => {
+      if (!numbers.has(key)) numbers.set(key, String(numbers.size + 1));
+      send("server-message", { type: "write", id: this.options.operator ? key : numbers.get(key), tool, state });
+    });
     return (frame, direction, source) => {
       // `audio_response: false` holds for that text's answer, not for a caller who then speaks.
       if (this.#muted && frame instanceof VADUserStartedSpeakingFrame)
@@ -65,15 +78,20 @@ export class RtviConnection implements TransportConnection {
   }
 
   play(samples: Int16Array): void {
-    if (!this.#binary) return;
-    this.socket.send(
-      encodeFrame({ audio: { audio: samplesToPcm(samples), sampleRate: this.audioOutSampleRate, numChannels: 1 } }),
-    );
+    const sampleRate = this.audioOutSampleRate;
+    if (this.#binary)
+      this.socket.send(encodeFrame({ audio: { audio: samplesToPcm(samples), sampleRate, numChannels: 1 } }));
+    this.#marks.sent((samples.length * 1000) / sampleRate);
+  }
+
+  mark(onPlayed: () => void): void {
+    this.#marks.mark(onPlayed);
   }
 
   /** The stock client has no way to flush, and plays out the little that was sent ahead. A page can act on this. */
   clear(): void {
     this.message({ type: "server-message", data: { type: "clear" } });
+    this.#marks.clear();
   }
 
   message(message: Record<string, unknown>): void {
@@ -124,6 +142,8 @@ export class RtviConnection implements TransportConnection {
       if (frame.skipTts === this.#muted || (this.options.skipTts && !frame.skipTts)) return;
       this.#muted = frame.skipTts;
     }
-    this.socket.deliver(frame);
+    // The timeline holds tools' arguments, and what the services used.
+    if (frame instanceof InputTransportMessageFrame && asksForTimeline(frame) && !this.options.operator) return;
+    this.#marks.afterMarks(() => this.socket.deliver(frame));
   }
 }

@@ -7,7 +7,8 @@ import type { Transport } from "../../server/transport.js";
 import { HttpError, readJson, sendJson } from "../../server/http.js";
 import { requireKey } from "../../server/auth/keys.js";
 import type { ServerOptions } from "../../server/serve-options.js";
-import { Tokens } from "../../server/auth/tokens.js";
+import { TOKEN_LIFE_MS } from "../../server/auth/tokens.js";
+import { GrantSeal } from "./token.js";
 
 const SOCKET_PATH = "/ws";
 /** They travel in the token, and so in a URL. */
@@ -16,9 +17,8 @@ const MAX_PARAMS_BYTES = 4096;
 /** Pipecat's browser client: `POST /start` gives a token that opens the socket. A client cannot set `trustedParams`. */
 export function browserTransport({ secret, apiKey, authenticate }: ServerOptions, trustedParams: string[]): Transport {
   // With a hook the key will not do, or whoever holds it could sign params that the hook never gave.
-  const signingKey = secret ?? (authenticate ? undefined : apiKey) ?? randomBytes(32).toString("hex");
+  const grants = new GrantSeal(secret ?? (authenticate ? undefined : apiKey) ?? randomBytes(32).toString("hex"));
   const guarded = Boolean(apiKey ?? authenticate);
-  const inUse = new Set<string>();
 
   return {
     name: "browser",
@@ -33,31 +33,28 @@ export function browserTransport({ secret, apiKey, authenticate }: ServerOptions
         const asked = await readParams(request);
         for (const name of trustedParams) delete asked[name];
         const params = authenticate ? await authenticated(authenticate, request, asked, server.clock) : asked;
-        const data = `${randomBytes(9).toString("base64url")}.${Buffer.from(JSON.stringify(params)).toString("base64url")}`;
-        const token = `${data}~${new Tokens(signingKey, server.clock).sign(data)}`;
+        const expiresAt = server.clock.date().getTime() + TOKEN_LIFE_MS;
+        const token = grants.seal({ ticket: server.ticket(), expiresAt, params, operator: server.isOperator() });
         // Some clients take only a URL. The stock one appends `token` again, which does no harm.
-        const path = `${SOCKET_PATH}?token=${encodeURIComponent(token)}`;
+        const path = `${SOCKET_PATH}?token=${token}`;
         sendJson(response, 200, { wsUrl: server.baseUrl().replace(/^http/, "ws") + path, token });
       },
     },
-    accept(request, { clock }) {
+    async accept(request, server) {
+      const { clock } = server;
       const { search } = new URL(request.url ?? "", "http://host");
       // A client may append "?..." to a wsUrl that already has a query.
       const searchParams = new URLSearchParams(search.replaceAll("?", "&"));
-      const [data = "", token = ""] = (searchParams.get("token") ?? "").split("~");
-      if (!new Tokens(signingKey, clock).verify(token, data))
+      const grant = grants.open(searchParams.get("token") ?? "");
+      if (!grant || grant.expiresAt <= clock.date().getTime())
         throw new HttpError(401, "The token is missing, wrong or expired. Get one from POST /start.");
-      const [id = "", encoded = ""] = data.split(".");
-      // Or one caller who passed the guard once could take every place.
-      if (guarded && inUse.has(id)) throw new HttpError(409, "The token is in use. Get another from POST /start.");
-      const params = JSON.parse(Buffer.from(encoded, "base64url").toString()) as Record<string, unknown>;
-      const identity = { id: randomUUID(), from: undefined, to: undefined, params };
+      // Before the token is spent, since a proxy takes a refused request to another replica.
+      const refusal = server.refusal();
+      if (refusal) throw refusal;
+      await server.spend(grant.ticket);
+      const identity = { id: randomUUID(), from: undefined, to: undefined, params: grant.params };
       const skipTts = searchParams.get("skip_tts") === "true";
-      return (socket) => {
-        inUse.add(id);
-        socket.closed.addEventListener("abort", () => inUse.delete(id));
-        return new RtviConnection(socket, { identity, clock, skipTts });
-      };
+      return (socket) => new RtviConnection(socket, { identity, clock, skipTts, operator: grant.operator });
     },
   };
 }

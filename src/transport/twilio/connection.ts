@@ -26,6 +26,8 @@ const Mark = z.object({ name: z.string() });
 
 export type StreamStart = z.infer<typeof Start>;
 
+export type Identified = CallIdentity | Promise<CallIdentity>;
+
 interface TwilioMessage {
   event?: unknown;
   streamSid?: unknown;
@@ -48,8 +50,8 @@ export class TwilioConnection implements TransportConnection {
   constructor(
     private readonly socket: CallSocket,
     private readonly account: TwilioOptions,
-    /** Throws a `ProtocolError` to refuse the stream. */
-    private readonly identify: (start: StreamStart) => CallIdentity,
+    /** Throws a `ProtocolError`, or rejects with one, to refuse the stream. */
+    private readonly identify: (start: StreamStart) => Identified,
   ) {
     socket.onMessage((data) => this.#onMessage((parseJson(data.toString()) ?? {}) as TwilioMessage));
   }
@@ -86,7 +88,7 @@ export class TwilioConnection implements TransportConnection {
     this.socket.send(JSON.stringify({ event, streamSid: this.#start?.streamSid, ...body }));
   }
 
-  #onMessage(message: TwilioMessage): void {
+  #onMessage(message: TwilioMessage): void | Promise<void> {
     const { event } = message;
     if (typeof event !== "string") throw new ProtocolError("A Twilio message has no event");
     if (event === "start") return this.#onStart(message);
@@ -101,11 +103,15 @@ export class TwilioConnection implements TransportConnection {
     this.#marks.delete(name);
   }
 
-  #onStart({ start, streamSid }: TwilioMessage): void {
+  #onStart({ start, streamSid }: TwilioMessage): void | Promise<void> {
     if (this.#start) throw new ProtocolError("The stream has already started");
     this.#start = parseShape(Start, start && { streamSid, ...start }, "start");
-    this.identity = this.identify(this.#start);
-    this.socket.start(this);
+    const begin = (identity: CallIdentity): void => {
+      this.identity = identity;
+      this.socket.start(this);
+    };
+    const identified = this.identify(this.#start);
+    return identified instanceof Promise ? identified.then(begin) : begin(identified);
   }
 
   /** By hand, not zod: there are 50 of these a second in every call. */

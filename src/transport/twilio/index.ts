@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import type { CallIdentity } from "../../core/call.js";
 import { canonical } from "../../core/fields.js";
 import { CloseCode, ProtocolError } from "../../call/connection.js";
-import { type StreamStart, TwilioConnection } from "./connection.js";
+import { type Identified, type StreamStart, TwilioConnection } from "./connection.js";
 import type { TwilioOptions } from "./options.js";
 import { isSignedByTwilio } from "./signature.js";
 import { busyTwiml, streamTwiml, xmlSafe } from "./twiml.js";
@@ -48,18 +47,25 @@ export function twilioTransport(twilio: TwilioOptions): Transport {
   const identify = (
     { callSid, customParameters }: StreamStart,
     account: TwilioOptions,
-    { clock }: TransportServer,
-  ): CallIdentity => {
+    server: TransportServer,
+  ): Identified => {
     const { token = "", ...vouched } = customParameters ?? {};
+    const [ticket = "", proof = ""] = token.split("~");
     // An upgrade's signature never changes, so it could be replayed. This token ties the stream to one webhook.
     const proven =
-      !account.authToken || new Tokens(account.authToken, clock).verify(token, canonical([callSid, vouched]));
+      !account.authToken ||
+      new Tokens(account.authToken, server.clock).verify(proof, canonical([ticket, callSid, vouched]));
     // An account can sign any token with its own secret, also one that names another account.
     if (!proven || (accounts && vouched.accountSid !== account.accountSid)) {
       throw new ProtocolError("The stream's token is missing, wrong or expired", CloseCode.refused);
     }
     const { from, to, ...params } = vouched;
-    return { id: callSid ?? randomUUID(), from, to, params };
+    const identity = { id: callSid ?? randomUUID(), from, to, params };
+    if (!account.authToken) return identity;
+    return server.spend(ticket).then(
+      () => identity,
+      ({ message }: HttpError) => Promise.reject(new ProtocolError(message, CloseCode.refused)),
+    );
   };
 
   return {
@@ -78,8 +84,11 @@ export function twilioTransport(twilio: TwilioOptions): Transport {
         if (refusal?.busy === "draining" && !form.has("ErrorCode")) throw refusal;
         if (refusal) return sendText(response, 200, XML, busyTwiml());
         const parameters = streamParameters(request, form, accounts && { accountSid });
-        if (authToken)
-          parameters.token = new Tokens(authToken, server.clock).sign(canonical([form.get("CallSid"), parameters]));
+        if (authToken) {
+          const ticket = server.ticket();
+          const proof = new Tokens(authToken, server.clock).sign(canonical([ticket, form.get("CallSid"), parameters]));
+          parameters.token = `${ticket}~${proof}`;
+        }
         const path = accounts ? `${SOCKET_PATH}/${accountSid}` : SOCKET_PATH;
         sendText(response, 200, XML, streamTwiml(address(server, "wss") + path, parameters));
         server.reserve();
