@@ -6,6 +6,8 @@ export function clinicPage(clinic: ClinicClient): ServeOptions["page"] {
   return {
     title: "Maple Street Clinic",
     intro: "Book as Maria Garcia, a made-up patient born on March 4, 1985. Then slow the backend down, or break it.",
+    // Its patients are made up.
+    secret: false,
     suggestions: [
       "Is Doctor Lee free on Tuesday?",
       "I'll take the two thirty.",

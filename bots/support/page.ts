@@ -5,6 +5,8 @@ export function supportPage(store: OrderStore): ServeOptions["page"] {
   return {
     title: "Harbor Home support",
     intro: "Ask about one of the made-up orders. Then slow the order system down, or break it.",
+    // Its orders are made up.
+    secret: false,
     suggestions: [
       "Where is order 12345?",
       "I need to change my delivery address.",

@@ -49,10 +49,14 @@ export async function chatCommand(args: string[]): Promise<void> {
   if (journal) console.error(`Journal: ${journal.name}`);
   console.error("Tools run for real. /press 12# presses keys, and Ctrl-D hangs up.\n");
 
-  // A promise that a tool forgot must not cut a write short. Its message could hold the caller's details.
-  process.on("unhandledRejection", () => view.error("A promise was rejected and not handled"));
   let failed = false;
-  host.events.on("callEnd", (_call, reason) => (failed = reason === "error"));
+  // A tool's stray error must not cut a write short. Its message could hold the caller's details.
+  process.on("unhandledRejection", () => view.error("A promise was rejected and not handled"));
+  process.on("uncaughtException", () => {
+    failed = true;
+    view.error("An error was not caught");
+  });
+  host.events.on("callEnd", (_call, reason) => (failed ||= reason === "error"));
   const line = new ChatLine(host, view);
   stopOn(["SIGINT", "SIGTERM", "SIGHUP"], () => line.close());
   // As when the output is piped to `head`.

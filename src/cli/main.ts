@@ -7,7 +7,7 @@ import { errorMessage } from "../core/error-message.js";
 const USAGE = `Usage:
   holdline serve BOT [--port 7860] [--host 127.0.0.1] [--public-url URL]
                      [--llm-url URL --llm-model NAME] [--journal PATH_OR_URL]
-                     [--record FOLDER [--record-audio]] [--no-page] [--insecure]
+                     [--record FOLDER [--record-audio] [--record-max-mb 5000]] [--no-page] [--insecure]
                      [--max-calls 250] [--max-lag-secs 0.1] [--drain-secs 300]
       Serves a bot to browsers and to Twilio. BOT is a .ts, .js or .mjs file whose default export is the bot.
       A public address needs TWILIO_AUTH_TOKEN or HOLDLINE_API_KEY, or --insecure to let everyone in.

@@ -14,7 +14,7 @@ const LABELS = { llm: "Model", stt: "Hearing", tts: "Voice", vad: "VAD", journal
 export async function serveCommand(args: string[]): Promise<void> {
   const { values, on, positionals } = readFlags(
     args,
-    [...BOT_FLAGS, "port", "host", "public-url", "record", "max-calls", "max-lag-secs", "drain-secs"],
+    [...BOT_FLAGS, "port", "host", "public-url", "record", "record-max-mb", "max-calls", "max-lag-secs", "drain-secs"],
     ["record-audio", "no-page", "insecure"],
   );
   const { port } = values;
@@ -27,6 +27,7 @@ export async function serveCommand(args: string[]): Promise<void> {
   const folder = values.record ?? options.record?.folder ?? env("HOLDLINE_RECORD");
   const audio = on.includes("record-audio") || options.record?.audio;
   if (audio && folder === undefined) throw new SetupError("--record-audio needs a folder. Add --record FOLDER.");
+  const maxMb = numberOf(values["record-max-mb"]) ?? options.record?.maxMb;
   const botFile = relative(".", positionals[0] ?? "");
   const bar = progressBar(process.stderr);
   if (process.stderr.isTTY) console.error("Loading the services...");
@@ -41,7 +42,7 @@ export async function serveCommand(args: string[]): Promise<void> {
     maxCalls: numberOf(values["max-calls"]) ?? options.maxCalls,
     maxLagSecs: numberOf(values["max-lag-secs"]) ?? options.maxLagSecs,
     drainSecs: numberOf(values["drain-secs"]) ?? options.drainSecs,
-    record: folder === undefined ? options.record : { ...options.record, folder, audio, botFile },
+    record: folder === undefined ? options.record : { ...options.record, folder, audio, botFile, maxMb },
     llm: llm() ?? options.llm,
     onProgress: (progress) => bar.update(progress),
   };

@@ -10,6 +10,16 @@ import type { Sink } from "./recorder.js";
 
 const MAX_UNWRITTEN_BYTES = 16_000_000;
 
+/** The name of a file that `fileSink` made, and how it begins if it may be deleted to make room. */
+export const FILE_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d_[\w-]*_[\da-f]{4}\.jsonl$/;
+export const PRUNABLE_OPENING = /^\{"holdline_recording":\d+,"prunable":true,/;
+
+const beingWritten = new Set<string>();
+
+export function isBeingWritten(path: string): boolean {
+  return beingWritten.has(path);
+}
+
 export async function prepareFolder(folder: string): Promise<void> {
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -20,7 +30,13 @@ export async function prepareFolder(folder: string): Promise<void> {
 }
 
 /** A new file that only this user can read. After a failure it keeps what it has, and takes no more. */
-export function fileSink(folder: string, at: Date, callId: string, onError: (error: unknown) => void): Sink {
+export function fileSink(
+  folder: string,
+  at: Date,
+  callId: string,
+  onError: (error: unknown) => void,
+  prunable = false,
+): Sink {
   // A transport may take the id from its caller, so it must not be read as a path.
   const id = callId.replace(/[^\w-]/g, "_").slice(0, 64);
   // The random part keeps two streams of one Twilio call apart.
@@ -30,7 +46,9 @@ export function fileSink(folder: string, at: Date, callId: string, onError: (err
   let written: Promise<string | undefined> | undefined;
   let bytes = 0;
   return {
-    write(lines) {
+    write(given) {
+      const lines = prunable && !file ? given.replace(",", ',"prunable":true,') : given;
+      beingWritten.add(path);
       // Not before, so that a call whose bot could not start leaves no empty file.
       file ??= createWriteStream(path, { flags: "wx", mode: 0o600 });
       written ??= finished(file).then(
@@ -48,7 +66,7 @@ export function fileSink(folder: string, at: Date, callId: string, onError: (err
     },
     async close() {
       file?.end();
-      return written;
+      return written?.finally(() => beingWritten.delete(path));
     },
   };
 }

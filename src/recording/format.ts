@@ -17,6 +17,8 @@ const service = z.object({ name: z.string().catch(""), timeout_secs: z.number().
 
 export const Header = z.object({
   holdline_recording: z.literal(FORMAT_VERSION),
+  /** The server may delete the file to keep its folder under a size. */
+  prunable: z.boolean().optional(),
   /** Pipecat's observer records frames alone, with no inputs. */
   recorded_by: z.enum(["holdline", "pipecat"]),
   /** The wall time at 0. */
@@ -34,7 +36,7 @@ export const Header = z.object({
   /** Any label, such as "browser" or "twilio". */
   transport: z.string().optional(),
   /** Whether the line reports playback, and whether it carries messages. Older files have only `transport`. */
-  line: z.object({ marks: z.boolean(), messages: z.boolean() }).optional(),
+  line: z.object({ marks: z.boolean(), ignores_clear: z.boolean().optional(), messages: z.boolean() }).optional(),
   services: z.object({ llm: service, stt: service, tts: service, vad: service }).optional(),
 });
 

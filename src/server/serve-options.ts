@@ -21,7 +21,7 @@ export interface ServerOptions extends PrepareOptions {
   server?: Server;
   /** The address that callers reach, if a proxy hides it. Default: `HOLDLINE_PUBLIC_URL`. */
   publicUrl?: string | undefined;
-  /** Signs the tokens of `POST /start`. Replicas must share it. Default: `HOLDLINE_SECRET`, or else one of its own. */
+  /** Seals the tokens of `POST /start`. Replicas must share it. Default: `HOLDLINE_SECRET`, or else one of its own. */
   secret?: string | undefined;
   /** Other sites whose pages may call `POST /start`. Default: `HOLDLINE_ORIGINS`, with commas between. */
   origins?: readonly string[] | undefined;
@@ -87,6 +87,7 @@ const transport = z.object(
   },
   "must be { name, socketPaths, accept }",
 );
+const MB = "(--record-max-mb, HOLDLINE_RECORD_MAX_MB) must be a number of megabytes, or 0 to keep every recording";
 const CALLS = "(--max-calls, HOLDLINE_MAX_CALLS) must be a whole number, 1 or more";
 
 export const SERVER_SHAPE = {
@@ -109,8 +110,13 @@ export const SERVER_SHAPE = {
   retentionDays: z.number("must be a number of days").positive("must be above 0").optional(),
   record: z
     .strictObject(
-      { folder: option.text, audio: option.flag.optional(), botFile: option.text.optional() },
-      "must be { folder, audio }",
+      {
+        folder: option.text,
+        audio: option.flag.optional(),
+        botFile: option.text.optional(),
+        maxMb: z.number(MB).min(0, MB).optional(),
+      },
+      "must be { folder, audio, maxMb }",
     )
     .optional(),
   llm: z.custom((value) => hasMethod(value, "stream"), "must be a service, such as openaiLlm()").optional(),
@@ -138,9 +144,10 @@ function envSwitch(name: string): boolean | undefined {
 
 export function serverFromEnv(given: ServerOptions): ServerOptions {
   const folder = env("HOLDLINE_RECORD");
+  const record: RecordOptions | undefined = given.record ?? (folder === undefined ? undefined : { folder });
   return {
     ...given,
-    record: given.record ?? (folder === undefined ? undefined : { folder }),
+    record: record && { ...record, maxMb: record.maxMb ?? numberOf(env("HOLDLINE_RECORD_MAX_MB")) },
     publicUrl: given.publicUrl ?? env("HOLDLINE_PUBLIC_URL"),
     secret: given.secret ?? env("HOLDLINE_SECRET"),
     origins: given.origins ?? env("HOLDLINE_ORIGINS")?.match(/[^\s,]+/g) ?? undefined,

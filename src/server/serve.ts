@@ -73,7 +73,7 @@ export async function startServer(
     onWait: metrics.waited,
     health,
     ...defaults,
-    tapeFor: options.record && (await recordingTo(options.record)),
+    tapeFor: options.record && (await recordingTo(options.record, log)),
   };
   const server = options.server ?? ownServer();
   const exposure = new Exposure(server, options, transports);
@@ -135,7 +135,6 @@ export async function startServer(
     review();
     if (!exposure.isPublic) server.once("listening", review);
     clock.signal.addEventListener("abort", () => server.off("listening", review));
-    if (options.record) log.warn(`Calls are recorded in ${options.record.folder}. The files hold personal data.`);
     const using = { ...names, ...(kept && { journal: kept.name }) };
     const closeOnce = (): Promise<void> => (closing ??= close());
     const drain = (): Promise<void> =>

@@ -4,6 +4,7 @@ import type { Connection } from "../call/connection.js";
 import type { CallIdentity } from "../core/call.js";
 import type { Timer } from "../core/clock.js";
 import { type Frame, InputAudioRawFrame } from "../pipeline/frames/index.js";
+import { BROWSER_MARGIN_MS } from "../transport/browser/marks.js";
 import { type Levels, SAMPLE_RATE } from "./stand-ins.js";
 import type { TestCallOptions } from "./test-call.js";
 import type { VirtualClock } from "./virtual-clock.js";
@@ -29,11 +30,12 @@ export class TestLine implements Connection {
   readonly #closing = new AbortController();
   readonly closed: AbortSignal = this.#closing.signal;
   readonly clearsMs: number[] = [];
-  mark?: (onPlayed: () => void) => void;
+  readonly ignoresClear: boolean;
+  mark: (onPlayed: () => void) => void;
   message?: () => void;
   transfer?: (to: string) => Promise<void>;
   #sounds: Sound[] = [];
-  #playsUntil = 0;
+  #playsUntil = -Infinity;
   readonly #marks = new Map<() => void, Timer | undefined>();
   /** What the caller did before anything listened. */
   readonly #early: Frame[] = [];
@@ -50,8 +52,9 @@ export class TestLine implements Connection {
     const transfer = options.transfer?.bind(options);
     this.identity = { id: randomUUID(), from, to, params };
     this.transport = transport;
-    if (transport === "twilio") this.mark = (onPlayed) => this.#mark(onPlayed, markDelayMs);
-    else this.message = () => {};
+    this.ignoresClear = transport === "browser";
+    this.mark = (onPlayed) => this.#mark(onPlayed, markDelayMs);
+    if (transport === "browser") this.message = () => {};
     if (!transfer && transport === "browser") return;
     this.transfer = async (to) => {
       if (!transfer) throw new Error("The test call has no carrier. Give testCall a `transfer` option");
@@ -129,8 +132,9 @@ export class TestLine implements Connection {
   }
 
   #mark(onPlayed: () => void, delayMs: number): void {
+    const playedAt = this.#playsUntil + (this.transport === "browser" ? BROWSER_MARGIN_MS : 0);
     if (delayMs === Infinity) this.#marks.set(onPlayed, undefined);
-    else this.#returnMark(onPlayed, Math.max(0, this.#playsUntil - this.clock.now()) + delayMs);
+    else this.#returnMark(onPlayed, Math.max(0, playedAt - this.clock.now()) + delayMs);
   }
 
   #returnMark(onPlayed: () => void, ms: number): void {

@@ -59,6 +59,7 @@ export async function inertCall(source: BotSource, header: Header): Promise<Iner
       audioOutSampleRate: header.audio_out_sample_rate,
       closed: new AbortController().signal,
       ...(marks && { mark: nothing }),
+      ignoresClear: header.line?.ignores_clear ?? false,
       ...(messages && { message: nothing }),
       listen: nothing,
       play: nothing,

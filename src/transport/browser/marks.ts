@@ -2,7 +2,7 @@ import type { Clock, Timer } from "../../core/clock.js";
 import type { CallSocket } from "../../server/transport.js";
 
 /** Allows for the browser's own buffer. */
-const MARGIN_MS = 200;
+export const BROWSER_MARGIN_MS = 200;
 const PING_EVERY_MS = 160;
 /** How long input waits for a pong that should be just behind it. */
 const HOLD_MS = 500;
@@ -47,7 +47,7 @@ export class BrowserMarks {
 
   mark(onPlayed: () => void): void {
     const mark: Mark = { onPlayed };
-    const byClock = this.#sentEndsAt + MARGIN_MS;
+    const byClock = this.#sentEndsAt + BROWSER_MARGIN_MS;
     this.#marks.push(mark);
     this.#ping(() => {
       mark.dueAt = Math.max(byClock, this.#deliveredEndsAt);
@@ -64,7 +64,7 @@ export class BrowserMarks {
   /** With audio off, a client can answer a text before it has read the ping behind it. Such input follows the pong. */
   afterMarks(deliver: () => void): void {
     this.#settle();
-    const onlyText = this.#sentEndsAt + MARGIN_MS <= this.clock.now();
+    const onlyText = this.#sentEndsAt + BROWSER_MARGIN_MS <= this.clock.now();
     if (!this.#held && !(onlyText && this.#marks.some(({ dueAt }) => dueAt === undefined))) return deliver();
     this.#held ??= { input: [], timer: this.clock.after(HOLD_MS, () => this.#release()) };
     this.#held.input.push(deliver);
