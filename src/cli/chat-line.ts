@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { samplesToPcm } from "../audio/pcm.js";
+import { TEXT_ONLY } from "../audio/speech-check.js";
 import type { Services } from "../services/types.js";
 import type { Host } from "../call/host.js";
 import { LiveCall } from "../call/live-call.js";
@@ -22,6 +23,7 @@ export const TEXT_SPEECH: Omit<Services, "llm"> = {
   stt: { name: "No STT", transcribe: async () => "" },
   tts: {
     name: "No TTS",
+    ...{ [TEXT_ONLY]: true },
     sampleRate: SAMPLE_RATE,
     async *synthesize() {
       yield BLIP;

@@ -39,7 +39,7 @@ export async function chatCommand(args: string[]): Promise<void> {
     events: eventsShownOn(view),
     servicesFor: serviceDefaults({ ...TEXT_SPEECH, llm: own }),
   };
-  const journal = await keepJournal(host, clock.signal, options);
+  const journal = await keepJournal(host, clock.signal, options, loaded.source);
   const bar = progressBar(process.stderr);
   const services = await prepare(host, clock.signal, { llm: own, onProgress: (each) => bar.update(each) }).finally(() =>
     bar.end(),

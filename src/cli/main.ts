@@ -20,7 +20,7 @@ const USAGE = `Usage:
       Reviews a bot for what goes wrong on calls.
   holdline timeline FILE [--out call.html]
       Draws a recorded call as one HTML file.
-  holdline journal [list | show KEY | resolve KEY done|not-done] [--journal PATH_OR_URL]
+  holdline journal [list | show KEY | resolve KEY done|not-done | assign KEY BOT] [--journal PATH_OR_URL]
       Lists and settles writes whose outcome is unknown.
 
 Settings are also read from .env in the current folder.`;

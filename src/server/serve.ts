@@ -101,7 +101,7 @@ export async function startServer(
       await listen(server, port, address);
     }
     if (exposure.fault) throw new SetupError(exposure.fault);
-    const kept = await keepJournal(host, clock.signal, options);
+    const kept = await keepJournal(host, clock.signal, options, source);
     if (!kept) await tickets.open();
     const services = await prepare(host, clock.signal, options);
     const names = services && {

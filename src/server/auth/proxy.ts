@@ -12,15 +12,16 @@ const LOOPBACK_NAME = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
 export function showsProxy({ headers, httpVersion, socket }: IncomingMessage, origins: ReadonlySet<string>): boolean {
   // A bare `proxy_pass` in nginx adds no header and rewrites Host, but speaks HTTP/1.0.
   if (httpVersion === "1.0" || Object.keys(headers).some((name) => PROXY_HEADER.test(name))) return true;
-  // nginx's usual lines for WebSockets send one of these with a plain request. A browser sends neither.
-  const connection = headers.connection?.toLowerCase();
-  if (connection === "upgrade" && !headers.upgrade) return true;
-  if (connection === "close" && "sec-fetch-site" in headers) return true;
-
   const address = `http://${headers.host}`;
   if (!URL.canParse(address)) return true;
   const { hostname, port } = new URL(address);
   const ownPort = socket.localPort === undefined || Number(port || 80) === socket.localPort;
-  // Another port on loopback is a forward on the user's own machine. No port at all is nginx's `$host`.
-  return LOOPBACK_NAME.test(hostname) ? !ownPort && port === "" : !(ownPort && origins.has(address));
+
+  // With HTTP/1.1, nginx sends one of these. No browser does, and a script that does names the server's own port.
+  const connection = headers.connection?.toLowerCase();
+  if (connection === "upgrade" && !headers.upgrade) return true;
+  if (connection === "close" && ("sec-fetch-site" in headers || !ownPort)) return true;
+
+  // Another port on loopback is a forward on the user's own machine, as with `ssh -L`.
+  return !LOOPBACK_NAME.test(hostname) && !(ownPort && origins.has(address));
 }
