@@ -37,7 +37,9 @@ export async function keepJournal(
       },
       onError: (error, what, hidden, call) => reportError(host, `${what}: ${errorMessage(error)}`, error, call, hidden),
       onWrite(event, call) {
-        log[event.state === "unknown" ? "warn" : "info"]({ call: call.id, ...event }, "write recovered");
+        const cure = `If it stays unknown, check your backend and run: holdline journal resolve ${event.key} done|not-done`;
+        if (event.state === "unknown") log.warn({ call: call.id, ...event, cure }, "write recovered");
+        else log.info({ call: call.id, ...event }, "write recovered");
         raise(host, events, event.state === "unknown" ? "unknownWrite" : "write", [event, call]);
       },
     });

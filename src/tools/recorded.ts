@@ -4,6 +4,7 @@ import { type Codec, type Outside, unrecorded } from "../pipeline/outside.js";
 import { declined, isError, isNotDone, isReply, notDone, notFound, refused, type Reply, reply } from "./results.js";
 import type { Args, ToolContext, ToolDefinition } from "./tool.js";
 import { compact } from "./values/compact.js";
+import { notData } from "./values/not-data.js";
 
 const CALLBACKS = ["run", "readBack", "reconcile", "idempotencyKey", "filler", "onDone"] as const;
 
@@ -17,7 +18,9 @@ interface ResultJson {
 
 /** What a callback gave or threw, as far as the runtime reads it. */
 const results: Codec<unknown> = {
-  encode(given): ResultJson {
+  encode(value): ResultJson {
+    // Compacted, a Response or a promise would replay as a success.
+    const given = isError(value) ? value : (notData(value) ?? value);
     if (isReply(given)) {
       return { kind: "reply", say: given.say, silent: given.silent && compact(given.silent), run_llm: given.runLlm };
     }
