@@ -23,6 +23,9 @@ const STOP_MS = 350;
 /** This soon after a segment, weaker evidence starts the next: a clipped digit that is missed would end the turn. */
 const RESUME_MS = 1000;
 const MAX_SEGMENT_MS = 15_000;
+/** A segment this long ends at a shorter pause. Noise with no longer one would hold back the words before it. */
+const LONG_SEGMENT_MS = 6000;
+const LONG_STOP_MS = 150;
 const REPORT_EVERY_MS = 90;
 /** A muted microphone sends nothing at all, which must end a segment too. */
 const NO_AUDIO_MS = 450;
@@ -109,7 +112,8 @@ export class VADProcessor extends CallProcessor<{ vad: VadService }> {
     segment.lengthMs += ms;
     if (probability < STAY_PROBABILITY) segment.quietMs += ms;
     else this.#voiced(segment, rms(window), ms, endsAt);
-    if (segment.quietMs >= STOP_MS || segment.lengthMs >= MAX_SEGMENT_MS) {
+    const stopMs = segment.lengthMs >= LONG_SEGMENT_MS ? LONG_STOP_MS : STOP_MS;
+    if (segment.quietMs >= stopMs || segment.lengthMs >= MAX_SEGMENT_MS) {
       this.#stop(segment, this.#lastJudgedAt - endsAt);
     }
   }
