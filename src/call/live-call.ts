@@ -11,6 +11,7 @@ import type { CallContext } from "../pipeline/call-context.js";
 import { EndFrame, EndRequestFrame, type Frame, InputDTMFFrame } from "../pipeline/frames/index.js";
 import { unrecorded } from "../pipeline/outside.js";
 import { type FrameObserver, Pipeline } from "../pipeline/pipeline.js";
+import { Secrets, shareSecrets } from "../pipeline/secrets.js";
 import type { Tape } from "../recording/tape.js";
 import { UsageTally } from "../services/usage.js";
 import { traceCall } from "../telemetry/call-trace.js";
@@ -24,6 +25,7 @@ import type { Connection } from "./connection.js";
 import { botFor, type Host } from "./host.js";
 import { collectIn, lobbyFor } from "./lobby.js";
 import { beginTape } from "./record.js";
+import { admitted, scrubbedOutside } from "./scrubbed.js";
 
 /** A bot function that has not returned this long after it asked for keys is waiting for them. */
 const LOBBY_AFTER_MS = 100;
@@ -39,6 +41,7 @@ export class LiveCall {
   readonly #reporter: CallReporter;
   readonly #watcher: CallWatcher;
   readonly #exit: CallExit;
+  readonly #secrets = new Secrets(() => this.host.clock.now());
   readonly #usage = new UsageTally();
   /** What the bot function asked for before there was a pipeline. */
   readonly #early: Frame[] = [];
@@ -61,13 +64,14 @@ export class LiveCall {
     private readonly connection: Connection,
     private readonly observers: readonly FrameObserver[] = [],
   ) {
+    const scrub = (text: string): string => (typeof text === "string" ? this.#secrets.scrub(text) : text);
     const collect = async (options?: CollectDigitsOptions): Promise<string> => {
-      const keys = await this.#collect(options);
+      const keys = await this.#collect(options?.prompt ? { ...options, prompt: scrub(options.prompt) } : options);
       this.#reporter.hidden.add({ keys }, ["keys"]);
       return keys;
     };
     const actions = callActions((frame) => this.#act(frame), collect);
-    this.call = createCall(connection.identity, actions);
+    this.call = createCall(connection.identity, { ...actions, say: (text, how) => actions.say(scrub(text), how) });
     this.#reporter = new CallReporter(host, this.call);
     this.#watcher = new CallWatcher(this.#reporter, connection, host.onWait);
     this.#exit = new CallExit(connection, this.#reporter);
@@ -120,10 +124,11 @@ export class LiveCall {
     this.#pipeline = pipeline;
     const { callContext } = pipeline;
     this.activity = callContext.activity;
+    shareSecrets(callContext, this.#secrets);
     const tape = (this.#tape = host.tapeFor?.(host.clock, call.id, (error) =>
       this.#reporter.failed(error, "The recording"),
     ));
-    const [clock, untraced] = [tape?.clock ?? host.clock, tape ?? unrecorded];
+    const [clock, untraced] = [tape?.clock ?? host.clock, scrubbedOutside(tape ?? unrecorded, this.#secrets)];
     const outside = this.#watcher.trace?.follow(untraced, clock) ?? untraced;
     this.#watcher.follow(call, callContext, clock);
     const ended = new AbortController();
@@ -179,7 +184,8 @@ export class LiveCall {
     const receive = outside.frames("line", queue);
     // Keys that trail the bot function's entry are as secret as the entry.
     connection.listen((frame) => {
-      if (!(frame instanceof InputDTMFFrame && this.#lobby?.context.keypad?.collecting)) receive(frame);
+      if (!(frame instanceof InputDTMFFrame && this.#lobby?.context.keypad?.collecting))
+        receive(admitted(frame, callContext));
     });
     await outside.ask("start", () => {});
     await pipeline.start();
@@ -197,6 +203,7 @@ export class LiveCall {
     if (this.#lobby?.context.signal.aborted === false) throw new Error("collectDigits is already waiting for keys");
     const lobby = lobbyFor(host, connection, [this.#watcher.observe, ...this.observers], Boolean(options?.prompt));
     this.activity = lobby.callContext.activity;
+    shareSecrets(lobby.callContext, this.#secrets);
     const resume = this.#botDeadline?.pause();
     this.#hold?.cancel();
     const keys = collectIn(lobby, connection, this.#early, options);

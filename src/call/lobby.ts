@@ -1,14 +1,23 @@
 import { defineBot } from "../bot/define-bot.js";
 import type { CollectDigitsOptions } from "../core/call.js";
 import { collectDigits } from "../pipeline/call-actions.js";
-import { type Frame, InputAudioRawFrame, InputDTMFFrame, TTSSpeakFrame } from "../pipeline/frames/index.js";
+import {
+  type Frame,
+  InputAudioRawFrame,
+  InputDTMFFrame,
+  InputTextRawFrame,
+  KeypadRemarkFrame,
+  TTSSpeakFrame,
+} from "../pipeline/frames/index.js";
 import { type FrameObserver, Pipeline } from "../pipeline/pipeline.js";
+import { keypadRemark } from "../processors/input/keypad-remark.js";
 import { KeypadProcessor } from "../processors/input/keypad.js";
 import { OutputProcessor } from "../processors/speech/output/index.js";
 import { SpeakableTextProcessor } from "../processors/speech/speakable-text.js";
 import { TTSProcessor } from "../processors/speech/tts/index.js";
 import type { Connection } from "./connection.js";
 import type { Host } from "./host.js";
+import { admitted } from "./scrubbed.js";
 
 /**
  * A pipeline that takes keys for a bot function that has not returned yet. With no bot there is no voice of its own, so
@@ -38,7 +47,9 @@ export async function collectIn(
     const keys = collectDigits(lobby.callContext, options);
     line.listen((frame) => {
       if (frame instanceof InputDTMFFrame) lobby.queueFrame(frame);
-      else if (!(frame instanceof InputAudioRawFrame)) waiting.push(frame);
+      else if (!(frame instanceof InputAudioRawFrame) && !takesAsRemark(lobby, frame)) {
+        waiting.push(admitted(frame, lobby.callContext));
+      }
     });
     return await keys;
   } finally {
@@ -46,4 +57,13 @@ export async function collectIn(
     line.clear();
     end();
   }
+}
+
+/** Gives typed text to the keypad. True if nothing in it is left for the bot to answer. */
+function takesAsRemark(lobby: Pipeline, frame: Frame): boolean {
+  const { activity, language, signal } = lobby.callContext;
+  if (!(frame instanceof InputTextRawFrame) || !activity.waitingForKeys || signal.aborted) return false;
+  const remark = keypadRemark(frame.text, language);
+  lobby.queueFrame(new KeypadRemarkFrame(remark));
+  return remark !== "leave" && remark !== "other";
 }

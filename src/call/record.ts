@@ -7,7 +7,6 @@ import { plain } from "../recording/frame-json.js";
 import { uniqueNames } from "../recording/frame-log.js";
 import { Pruner } from "../recording/prune.js";
 import { Recorder } from "../recording/recorder.js";
-import { SecretKeys } from "../recording/secret-keys.js";
 import type { Tape } from "../recording/tape.js";
 import type { Service, Services } from "../services/types.js";
 import type { Connection } from "./connection.js";
@@ -70,5 +69,5 @@ export function beginTape(tape: Tape, { bot, connection, services, pipeline }: P
     services: { llm: describe(llm), stt: describe(stt), tts: describe(tts), vad: describe(vad) },
     processors: uniqueNames(pipeline.processors),
   };
-  tape.begin(details, new SecretKeys(() => pipeline.callContext.keypad?.collecting === true));
+  tape.begin(details, pipeline.callContext);
 }

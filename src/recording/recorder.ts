@@ -1,7 +1,8 @@
 import type { Clock } from "../core/clock.js";
+import type { CallContext } from "../pipeline/call-context.js";
 import type { Codec } from "../pipeline/outside.js";
 import { type Entry, FORMAT_VERSION, type Header } from "./format.js";
-import type { SecretKeys } from "./secret-keys.js";
+import { SecretInput } from "./secret-input.js";
 import { SteppedClock } from "./stepped-clock.js";
 import { type CallDetails, Tape } from "./tape.js";
 
@@ -24,7 +25,7 @@ interface RecorderOptions {
 export class Recorder extends Tape {
   readonly clock: SteppedClock;
   readonly #looks = new Map<string, { count: number; last: unknown }>();
-  #unwritten = "";
+  readonly #unwritten: (Entry | Header)[] = [];
 
   constructor(private readonly options: RecorderOptions) {
     super(true, options.audio);
@@ -35,8 +36,9 @@ export class Recorder extends Tape {
     });
   }
 
-  override begin(details: CallDetails, secrets: SecretKeys): void {
-    super.begin(details, secrets);
+  override begin(details: CallDetails, call: CallContext): void {
+    super.begin(details, call);
+    this.secrets = new SecretInput(call, () => this.stamp());
     this.keep({
       holdline_recording: FORMAT_VERSION,
       recorded_by: "holdline",
@@ -52,14 +54,17 @@ export class Recorder extends Tape {
     // As a step, so that it follows what is still waiting for its own.
     await new Promise<void>((resolve) => this.clock.admit(resolve));
     await super.end(reason);
+    this.secrets?.end();
     this.flush();
     return this.options.sink.close();
   }
 
   override flush(): void {
     super.flush();
-    if (this.#unwritten !== "") this.options.sink.write(this.#unwritten);
-    this.#unwritten = "";
+    const until = this.secrets?.release() ?? Infinity;
+    const held = this.#unwritten.findIndex((entry) => "at" in entry && entry.at >= until);
+    const ready = this.#unwritten.splice(0, held < 0 ? Infinity : held);
+    if (ready.length > 0) this.options.sink.write(ready.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
   }
 
   read<T>(what: string, look: () => T | undefined, codec: Codec<T>): T | undefined {
@@ -85,6 +90,6 @@ export class Recorder extends Tape {
   }
 
   protected keep(entry: Entry | Header): void {
-    this.#unwritten += `${JSON.stringify(entry)}\n`;
+    this.#unwritten.push(entry);
   }
 }

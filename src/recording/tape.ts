@@ -1,15 +1,15 @@
 import type { Clock } from "../core/clock.js";
 import { errorMessage } from "../core/error-message.js";
+import type { CallContext } from "../pipeline/call-context.js";
 import { type Frame, InputAudioRawFrame } from "../pipeline/frames/index.js";
 import type { AskOptions, Codec, Outside } from "../pipeline/outside.js";
 import type { HopObserver } from "../pipeline/pipeline.js";
 import type { WriteEvent } from "../core/call.js";
-import { isError } from "../tools/results.js";
 import { Aliases } from "./aliases.js";
 import type { Entry, Header } from "./format.js";
 import { frameFromJson, type FrameJson, frameToJson, isCompared, isRetired, kindOf, plain } from "./frame-json.js";
 import { FrameLog } from "./frame-log.js";
-import { SecretKeys } from "./secret-keys.js";
+import type { SecretInput } from "./secret-input.js";
 
 /** What only the call knows of its header. */
 export type CallDetails = Omit<
@@ -31,7 +31,8 @@ export abstract class Tape implements Outside {
   readonly aliases = new Aliases();
   readonly #counts = new Map<string, number>();
   #log: FrameLog | undefined;
-  #secrets = new SecretKeys(() => false);
+  /** A replay has no secrets. */
+  protected secrets: SecretInput | undefined;
 
   /** `live` is false in a replay, where nothing outside may be touched. */
   constructor(
@@ -45,8 +46,7 @@ export abstract class Tape implements Outside {
   protected abstract stamp(): number;
   protected abstract keep(entry: Entry): void;
 
-  begin({ processors }: CallDetails, secrets: SecretKeys): void {
-    this.#secrets = secrets;
+  begin({ processors }: CallDetails, _call: CallContext): void {
     this.#log = new FrameLog({
       processors,
       audio: this.audio,
@@ -98,11 +98,17 @@ export abstract class Tape implements Outside {
         else if ("error" in answer) reject(answer.error);
         else resolve(answer.result);
       };
-      const send = this.open(this.#nameFor(kind), handle, answerCodec(options));
+      const codec = answerCodec(options);
+      const encode = (answer: Answer<T, Item>): unknown => {
+        const json = codec.encode(answer) as Record<string, unknown>;
+        if (kind === "stt") this.secrets?.watchWords(json, "result");
+        return json;
+      };
+      const send = this.open(this.#nameFor(kind), handle, { ...codec, encode });
       if (!this.live) return;
       (async () => work((item) => send({ item })))().then(
-        (result) => send({ result: isError(result) ? (this.#secrets.scrub(result) as T) : result }),
-        (error: unknown) => send({ error: this.#secrets.scrub(error) }),
+        (result) => send({ result }),
+        (error: unknown) => send({ error }),
       );
     });
   }
@@ -149,7 +155,9 @@ export abstract class Tape implements Outside {
   #toJson(frame: Frame): FrameJson {
     // In a replay, a private frame must not take the alias that a public one has in the recording.
     const id = this.live || isCompared(kindOf(frame)) ? this.aliases.aliasOf : undefined;
-    return frameToJson(this.#secrets.mask(frame), { id, audio: this.audio });
+    const json = frameToJson(frame, { id, audio: this.audio });
+    this.secrets?.watch(frame, json.fields);
+    return json;
   }
 }
 

@@ -6,12 +6,15 @@ import {
   type FrameDirection,
   InputAudioRawFrame,
   TranscriptionFrame,
+  unjudgedNumbers,
   VADUserStartedSpeakingFrame,
   VADUserStoppedSpeakingFrame,
 } from "../../pipeline/frames/index.js";
+import { secretsOf } from "../../pipeline/secrets.js";
 import { probedStt } from "../../services/probes.js";
 import type { SttService } from "../../services/types.js";
 import { RequestUsage } from "../../services/usage.js";
+import { dictatedIn } from "../../speech/secrets/numbers.js";
 import { CallProcessor } from "../call-processor.js";
 import { type Attempt, Failover } from "../failover.js";
 import { Listener } from "./stt-listener.js";
@@ -34,6 +37,7 @@ export class STTProcessor extends CallProcessor<{ stt: SttService; fallback?: St
   #sampleRate = 0;
   #capturing = false;
   #streaming = false;
+  #beganInKeypadWait = false;
   #delivered: Promise<void> = Promise.resolve();
 
   override setup({ audioInSampleRate }: ProcessorSetup): void {
@@ -66,6 +70,7 @@ export class STTProcessor extends CallProcessor<{ stt: SttService; fallback?: St
   #beginSegment(): void {
     if (this.#capturing) return;
     this.#capturing = true;
+    this.#beganInKeypadWait = this.activity.waitingForKeys;
     this.#order = this.#failover.order();
     this.#streaming = this.#order[0] === this.options.stt && this.#order[0].listen !== undefined;
     if (this.#streaming) this.#listener.send(this.#audio.copy());
@@ -83,6 +88,7 @@ export class STTProcessor extends CallProcessor<{ stt: SttService; fallback?: St
 
   async #transcribe(audio: { samples: Int16Array; sampleRate: number }): Promise<TranscriptionFrame> {
     const { clock, outside, monitor } = this.callContext;
+    const inKeypadWait = this.#beganInKeypadWait || this.activity.waitingForKeys;
     let streamed = this.#streaming;
     let text: string | undefined;
     const ask = async ({ service: stt, signal: unwanted, answered }: Attempt<SttService>): Promise<void> => {
@@ -94,14 +100,17 @@ export class STTProcessor extends CallProcessor<{ stt: SttService; fallback?: St
         const words = await ((fromStream ? this.#listener.finish(options) : undefined) ??
           stt.transcribe(audio, options));
         usage.count("listenedSecs", audio.samples.length / audio.sampleRate);
-        return words;
+        // Here, since a recording keeps what this returns.
+        return secretsOf(this.callContext).admit(words, inKeypadWait, this.language);
       };
       const deadline = { clock, secs: stt.timeoutSecs ?? TIMEOUT_SECS, what: "It", signals: [unwanted] };
       const words = await withDeadline(deadline, ({ signal }) => outside.ask("stt", () => hear(signal)));
       text ??= words.trim();
       answered();
     };
-    if (await this.#failover.run(this.signal, ask, this.#order)) return new TranscriptionFrame(text ?? "");
-    return new TranscriptionFrame("", { failed: true });
+    const failed = !(await this.#failover.run(this.signal, ask, this.#order));
+    const frame = new TranscriptionFrame(failed ? "" : (text ?? ""), { failed });
+    if (dictatedIn(frame.text, this.language).length > 0) unjudgedNumbers.add(frame);
+    return frame;
   }
 }

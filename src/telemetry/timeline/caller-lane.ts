@@ -2,7 +2,9 @@ import {
   type Frame,
   InputDTMFFrame,
   InputTextRawFrame,
+  NoisyLineFrame,
   TranscriptionFrame,
+  unjudgedNumbers,
   UserCheckInFrame,
   UserStoppedSpeakingFrame,
   UserTurnFrame,
@@ -10,6 +12,7 @@ import {
   VADUserStoppedSpeakingFrame,
   WaitingForKeysFrame,
 } from "../../pipeline/frames/index.js";
+import { PRIVATE } from "../../speech/secrets/conceal.js";
 import type { CallerItem, Items } from "./items.js";
 
 /** What the caller said, typed and keyed, and where their turns ended. */
@@ -20,6 +23,8 @@ export class CallerLane {
   readonly #untranscribed: { item: CallerItem; sentAt: number }[] = [];
   #recognised: [number, number] | undefined;
   #collecting = false;
+  /** Words that are shown only once it is known that they hold no secret. */
+  #withheld: [CallerItem | undefined, TranscriptionFrame][] = [];
 
   constructor(
     private readonly items: Items,
@@ -41,7 +46,8 @@ export class CallerLane {
     } else if (frame instanceof TranscriptionFrame && this.streaming) this.#onWords(frame.text, at);
     else if (frame instanceof TranscriptionFrame) {
       const segment = this.#untranscribed.shift();
-      items.change(segment?.item, frame.failed ? { verdict: "not-recognised" } : { text: frame.text });
+      if (unjudgedNumbers.has(frame)) this.#withheld.push([segment?.item, frame]);
+      else items.change(segment?.item, frame.failed ? { verdict: "not-recognised" } : { text: frame.text });
       this.#recognised = segment && [segment.sentAt, at];
     } else if (frame instanceof InputTextRawFrame && frame.text.trim() !== "") {
       this.#unjudged.push(items.add("caller", { via: "typed", text: frame.text, start: at, end: at }));
@@ -50,6 +56,7 @@ export class CallerLane {
     else if (frame instanceof UserTurnFrame) this.#onTurn(frame, at);
     else if (frame instanceof UserCheckInFrame) this.#judge("check-in");
     else if (frame instanceof UserStoppedSpeakingFrame) this.#judge("no-turn");
+    else if (frame instanceof NoisyLineFrame && frame.noisy) this.#judge("no-turn");
   }
 
   #onWords(words: string, at: number): void {
@@ -71,7 +78,8 @@ export class CallerLane {
   #onTurn({ text, startedAt }: UserTurnFrame, at: number): void {
     const keys = this.#unjudged.filter(({ via, start }) => via === "keypad" && start >= this.timeOf(startedAt) - 1);
     const [, pressed] = /DTMF: (\S+)$/.exec(text) ?? [];
-    if (pressed) keys.forEach((key, nth) => this.items.change(key, { text: pressed[nth] ?? "#", verdict: "turn" }));
+    if (pressed && !pressed.includes(PRIVATE))
+      keys.forEach((key, nth) => this.items.change(key, { text: pressed[nth] ?? "#", verdict: "turn" }));
     const start = Math.min(at, this.#unjudged.findLast(({ end }) => end !== undefined)?.end ?? at);
     const said = text.replace(/DTMF: (?=\S+$)/, "Keypad ");
     this.items.add("turn", { start, end: at, text: said, recognised: this.#recognised });
@@ -79,6 +87,7 @@ export class CallerLane {
   }
 
   #judge(verdict: CallerItem["verdict"]): void {
+    for (const [item, { text }] of this.#withheld.splice(0)) this.items.change(item, { text });
     for (const item of this.#unjudged) {
       if (item !== this.#voice && !item.verdict) this.items.change(item, { verdict });
     }
