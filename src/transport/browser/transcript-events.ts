@@ -4,6 +4,7 @@ import {
   InputTextRawFrame,
   SpeechPartFrame,
   TranscriptionFrame,
+  unjudgedNumbers,
   UserStartedSpeakingFrame,
   UserStoppedSpeakingFrame,
   UserTurnFrame,
@@ -19,6 +20,8 @@ export type Send = (type: string, data?: unknown) => void;
 export function transcriptEvents(send: Send, clock: Clock): (frame: Frame) => void {
   /** The latest report of each part that has begun. Audio is sent ahead, so parts overlap, but the client's must not. */
   const parts = new Map<number, SpeechPartFrame>();
+  /** Digits may prove to be a card's, so from the first of them the caller's words wait for the end of the turn. */
+  const withheld: TranscriptionFrame[] = [];
   let announced: number | undefined;
   let callerIsSpeaking = false;
   let botMessageOpen = false;
@@ -54,6 +57,9 @@ export function transcriptEvents(send: Send, clock: Clock): (frame: Frame) => vo
   }
 
   return (frame) => {
+    if (frame instanceof UserTurnFrame || frame instanceof UserStoppedSpeakingFrame) {
+      for (const { text } of withheld.splice(0)) callerSaid({ text });
+    }
     if (frame instanceof SpeechPartFrame && frame.text !== "") {
       if (frame.heard === undefined) send("bot-tts-text", { text: frame.text });
       parts.set(frame.segmentId, frame);
@@ -61,8 +67,10 @@ export function transcriptEvents(send: Send, clock: Clock): (frame: Frame) => vo
       const cut = frame.heard !== undefined && frame.heard !== frame.text;
       reportParts(cut);
       if (cut) queueMicrotask(reportParts);
-    } else if (frame instanceof TranscriptionFrame && frame.text !== "") callerSaid({ text: frame.text });
-    else if (frame instanceof UserTurnFrame && frame.source === "keypad")
+    } else if (frame instanceof TranscriptionFrame && frame.text !== "") {
+      if (withheld.length > 0 || unjudgedNumbers.has(frame)) withheld.push(frame);
+      else callerSaid({ text: frame.text });
+    } else if (frame instanceof UserTurnFrame && frame.source === "keypad")
       callerSaid({ text: frame.text, keypad: true });
     else if (frame instanceof InputTextRawFrame) endBotMessage();
     else if (frame instanceof UserStoppedSpeakingFrame) callerIsSpeaking = false;
