@@ -205,7 +205,7 @@ describe("an issued id", () => {
     const look = slowRead(0, { result: () => reply("I have Tuesday.", { silent }) });
     const parameters = z.object({ day: z.string(), patient_id: z.string(), slot_id: z.string() });
     const backend = diary(0, { parameters, issued: ["patient_id", "slot_id"] });
-    const script = [use("look"), use("book", { day: "Tuesday", patient_id: "pat_71", slot_id }), "Let me look again."];
+    const script = [use("look"), use("book", { day: "Tuesday", patient_id: "pat_71", slot_id }), "Which slot was it?"];
     const call = await dial({ tools: [look.tool, backend.tool] }, script);
     await ask(call, "find me a slot");
     return { call, said: await ask(call, "I will take that") };
@@ -216,7 +216,7 @@ describe("an issued id", () => {
     ["that is a patient's, given as the slot,", "pat_71"],
   ])("%s is refused before any read-back", async (_name, id) => {
     const { call, said } = await bookWith(id);
-    expect(said).toBe("Let me look again.");
+    expect(said).toBe("Which slot was it?");
     expect(outcomes(lastRequest(call)).at(-1)).toEqual({
       status: "invalid",
       error: expect.stringContaining("slot_id"),

@@ -1,5 +1,6 @@
 import type { Language } from "../language.js";
 import { isStageDirection, soundsLikeReasoning } from "./asides.js";
+import { claimsFalsely, onlyPromises } from "./claims.js";
 import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
 import { needsExactWords } from "./exact-words.js";
 import { isParting } from "./partings.js";
@@ -26,4 +27,6 @@ export const english: Language = {
   soundsLikeReasoning,
   symbolNames: SYMBOL_NAMES,
   isQuestion: (text) => /\?["'”’)\s]*$/u.test(text),
+  claimsFalsely,
+  onlyPromises,
 };

@@ -26,8 +26,9 @@ const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor
   |want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
 const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
-const SETS_CONDITION = pattern`^(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
+const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
 const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press)\b/;
+const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
 const NEWS = /\b(?:now|just|successfully|officially|today|for you|immediately)\b/;
 
 /** The claims in the clauses of a sentence. `isToolVerb` tells whether one of the bot's tools is named by a stem. */
@@ -61,12 +62,15 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   // "If it is paid and it has shipped" supposes both.
   const last = joiner === "and" ? (clauses[at - 1]?.text ?? "") : "";
   const lead = SETS_CONDITION.test(last) || ECHOES.test(last) ? last : "";
-  const before = `${lead} ${words.slice(0, start).join(" ")}`;
+  const opening = `${lead} ${words.slice(0, start).join(" ")}`;
+  // In "After checking I booked it" a new clause begins with no comma.
+  const before =
+    tense === "own" ? opening.replace(/(?:\b(?:after|before|when|while) (?!i$)\S.*|.* as) i$/, "") : opening;
   if (SUPPOSES.test(before) || /^(?:no|not|nothing|none|neither)$/.test(rest[0] ?? "")) return false;
   if (tense === "own") return true;
   if (ECHOES.test(before) || /^(?:is that |does that sound )?(?:right|correct)$/.test(clauses[at + 1]?.text ?? ""))
     return false;
-  if (tense === "past") return joiner !== "since" && joiner !== "because";
+  if (tense === "past") return joiner !== "since" && joiner !== "because" && !(joiner === "so" && at === 0);
   if (tense !== "state") return true;
   // "Say the word and it is done" has a condition too.
   const isConditional = ORDERS.test(last) || clauses.slice(0, at).some(({ text }) => SETS_CONDITION.test(text));
@@ -81,8 +85,8 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
 /** Gives a clause what it leaves to an earlier one, as in "I have cancelled it and refunded you". */
 function complete(form: Form, { joiner, ending, words }: Clause, earlier: Clause[], previous?: Form): Form | undefined {
   if (form.tense === "bare") {
-    // "Amount paid: $20" is a label.
-    if (ending === ":" && words.length > 1) return undefined;
+    // "Amount paid: $20" is a label, where "Booking confirmed: Friday" is news.
+    if (ending === ":" && words.length > 1 && !HEADLINE.test(words.join(" "))) return undefined;
     if (form.start === 0 && previous && (joiner.includes("and") || previous.tense === "own")) {
       return { ...previous, verb: form.verb, start: 0, rest: form.rest, isIdiom: false };
     }

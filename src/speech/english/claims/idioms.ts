@@ -8,11 +8,12 @@ const DIARY = /(?:in|on) (?:the|our|my) (?:diary|calendar|books?|schedule)/;
 export const IDIOMS = Object.entries({
   do: pattern`
     ${BE} (?:complete|successful|a success|good to go|in place|in effect|official|squared away|yours)\b
-    |${BE} (?:(?:in|through)(?: now)?|up to date now)$|\bis now up to date
-    |${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$|(?<=^that )(?:worked|did (?:it|the trick))$
-    |(?<=^(?:\w+ ){0,2})(?<!\b(?:to|please|is|are|of|for|a) )(?:complete|successful)$|^(?:success|all yours)$`,
+    |(?<!^(?:s?he|dr \w+|the doctor) )${BE} (?:(?:in|through)(?: now)?|up to date now)$|\bis now up to date
+    |${GONE} in\b|${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$|(?<=^(?:that|it) )(?:worked|did (?:it|the trick))$
+    |(?<=^(?:\w+ ){0,2})(?<!\b(?:to|please|is|are|of|for|a) )(?:complete|successful)$|^(?:success|all yours|done deal)$`,
   book: pattern`
-    ${BE} (?:down for|${DIARY})\b|(?<=^you )${BE} (?:in|on)(?= (?:for|at|with) (?!a\b|luck))
+    ${BE} (?:down for|${DIARY})\b|(?<=^your name )${BE} down|(?<=^your \w+ )${BE} on(?= for)
+    |(?<=^you )${BE} (?:in|on)(?= (?:for|at|with) (?!a\b|luck))
     |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: now)?(?: got)? (?:you|him|her|them) (?:down(?! as)|in|on(?! the (?:line|phone)))\b
     |(?<=\b(?:i|we) )(?:am|are) holding(?= (?:the|that|your|a|it)\b)
     |(?<=^you )have (?:already )?got(?= (?:\w+ ){1,2}(?:table|slot|place|spot|room|seats?|appointment)\b)`,
@@ -25,6 +26,7 @@ export const IDIOMS = Object.entries({
   pause: pattern`${BE} on (?:hold|pause)`,
   pay: pattern`
     \b(?:(?:has|have) come|came) (?:off|out of)|\b(?:has|have) left(?= your account)
+    |(?<=\b(?:money|funds|refund) )${BE} (?:back (?=in|on)|(?=in your))
     |^(?:thanks|thank you) for (?=(?:your|the) payment$)`,
   cancel: pattern`
     ${BE} (?:no longer (?:booked|active|scheduled|subscribed|enrolled|on|in)\b|off (?:the|your) \w+$|gone(?= from))
@@ -32,6 +34,6 @@ export const IDIOMS = Object.entries({
   be: pattern`
     \b(?:is|are) (?:now|officially)\b(?! not| no)|\bnow (?:has|have|shows?|stands?|reads?|includes?|goes|ends|starts|runs)\b
     |(?<=^your (?:new|updated) (?:\w+ )?(?:address|email|number|password|pin|plan|appointment|time|date|seat|limit) )is\b
-    |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^your .+ )(?:is|are)(?= (?!not)\S+(?: \S+)? now$)
+    |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^your .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,2} now$)
     |\b(?:is|are)(?= (?:active|live|on|off) (?:now|again)$)`,
 });

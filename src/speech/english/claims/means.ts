@@ -55,6 +55,8 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (actions.length === 0 ? isTold : shares(actions, actionsOf(write, told))) {
     // Another tool of the same kind fits better: `enrol` beside `join_waitlist`, `update_email` beside `update_address`.
     if (hasOwnTool && !isTold && actions.includes("join")) return false;
+    if (verb === stem("add") && purpose.verb === verb)
+      return isRelated || things.size === 0 || /^(?:your|his|her)$/.test(said.object[0]!);
     return isRelated || !rivals.some((tool) => shares(things, tool.topics));
   }
   if (verb === stem("pause") && purpose.verb === "hold") return true;

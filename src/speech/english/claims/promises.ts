@@ -1,6 +1,8 @@
 import { type Clause, clausesOf } from "./clauses.js";
+import { PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
+import { isValueWord } from "./values.js";
 import { ACTION_OF, NO_ACTION, stem } from "./verbs.js";
 
 /** In characters. A longer reply tells something. */
@@ -11,11 +13,12 @@ const MOMENT = pattern`(?:just )?(?:a|one|two|a few|a couple of|half a)(?: (?:qu
 const WAIT = pattern`^(?:(?:please|kindly|just) )*(?:
   (?:(?:give|allow|bear with) me |wait |(?:hold|hang) on |hold |(?:it|this|that|i) (?:will|should|may|might) (?:only |just )?(?:take|be) )?
     (?:for )?${MOMENT}
-  |bear with me|(?:hold|hang) (?:on|tight|the line)|hold|wait|stand by|stay on the line|sit tight|leave (?:it|that) with me
-  |(?:i am )?on it|right away|coming (?:right )?up|(?:i will )?be right (?:back|with you))
+  |moment|(?:bear|stay) with me|(?:hold|hang) (?:on|tight|the line)|hold|wait|stand by|stay on the line|sit tight|leave (?:it|that) with me
+  |(?:i am )?on it|right away|coming (?:right )?up|(?:i will )?be right (?:back(?: with \w+)?|with you))
   (?: please| for me| now)?(?:$| (?:while|whilst|as|to) (?!you))`;
 const INTENDS = pattern`^(?:(?:just|now|first|then|please|okay|ok|sure|alright) )*
-  (?:let (?:me|us)|allow me to|(?:i|we) (?:will|shall)|i am (?:just |now )?(?:going to|about to|gonna)
+  (?:let (?:me|us)|allow me to|i (?:will|shall)|we will(?= (?:just )?(?:check|look|see (?:what|if)|get (?:that|it)))
+  |i am (?:just |now )?(?:going to|about to|gonna)
   |i (?:just |will |will just )?(?:need|have) (?:a \w+ )?to(?= (?:\w+ly )?(?:check|look|pull|see|search|find)))
   (?: (?:just|quickly|now|go|first|also|ahead|try to|then))* (.+)`;
 const IS_DOING = /^(?:i am )?(?:just |now |currently |still )?(\w{2,}ing)\b(.*)/;
@@ -23,15 +26,16 @@ const IS_DOING = /^(?:i am )?(?:just |now |currently |still )?(\w{2,}ing)\b(.*)/
 const NO_WORK = pattern`^(?:know|be|need|not|never|wait|stay|leave|let you|see you|miss|remember|keep|bear|explain|repeat|say
   |clarify|rephrase|spell|ask(?! the| our)|tell you|help|assist|hang up|end the call|talk|speak|start (?:with|by|over)|begin
   |do (?:my|our) best|have to|take that as|get back|call you|think|recap|summari[sz]e|read (?:that|it) back|give you|require
-  |make sure|note|stop (?:there|talking)|hold$|go$|(?:get|take) (?:some|a few|your) (?:details|name|information)$)\b`;
+  |try (?:another|a different)|put it (?:another|this)|make sure|note
+  |stop (?:there|talking)|hold$|go$|(?:get|take) (?:some|a few|your) (?:details|name|information))\b`;
 const NO_WORK_NOW =
-  /^(?:hav|hop|wait|listen|speak|say|ask|help|struggl|assum|guess|wonder|call|miss|los|hear|see|show)ing$/;
+  /^(?:\w*th|morn|even|hav|hop|wait|listen|speak|say|ask|help|struggl|assum|guess|wonder|call|miss|los|hear|see|show)ing$/;
 /** The "-ing" word of "Booking is free" and "Looking forward to it" is nothing that is being done. */
 const NOT_DOING = pattern`^ (?:forward|good|great|ahead|you$)
   |^(?: (?!what|if|whether)\S+){0,4} (?:is|are|will|would|can|costs|takes|means|requires|needs|opens|starts|closes)\b`;
 /** Then it is not now, or it is up to the caller. */
 const LATER = pattern`\b(?:once|when you|whenever|as soon as|after|if you(?! (?:have|are|qualify))|until|unless|later|next time
-  |in (?:the )?future|before you|from you)\b`;
+  |in (?:the )?future|before you|from you|the day before)\b|\b(?:send|call|ring|text|email|remind)\b.* tomorrow$`;
 const COURTESY = pattern`^(?:(?:sure(?: thing)?|ok(?:ay)?|all? ?right|right|of course|certainly|absolutely|definitely|great
   |perfect|lovely|yes|yeah|yep|well|now|then|please|got it|understood|i (?:see|understand)|good|question|very|excellent
   |wonderful|brilliant|fine|hm+|um+|oh|ah|gladly|will do|first|sounds|that is(?: a)?|(?:it|this) (?:will|should) not take long
@@ -44,11 +48,20 @@ export function onlyPromises(reply: string): boolean {
   if (reply.length > MAX_PROMISE || reply.includes("?")) return false;
   const names = namesOf(reply.replaceAll(",", ""));
   const clauses = clausesOf(reply).filter(
-    ({ text, words }) => !COURTESY.test(text) && !words.every((word) => names.has(word)),
+    ({ text, words, ending }) =>
+      !COURTESY.test(text) && !words.every((word) => names.has(word)) && !isEcho(words, ending),
   );
   const isPromise = (clause: Clause, at: number): boolean =>
     !LATER.test(clause.text) && (promises(clause.text) || (at > 0 && extendsPromise(clause)));
   return clauses.length > 0 && clauses.every(isPromise);
+}
+
+/** "Friday at seven, let me check" says back what was asked. */
+function isEcho(words: string[], ending: string): boolean {
+  return (
+    ending === "," &&
+    words.every((word) => isValueWord(word) || PREPOSITIONS.has(word) || /^(?:[ap]m|the|people)$/.test(word))
+  );
 }
 
 /** "I will check and tell you" is one promise. "I will check, and we open at nine" is not. */

@@ -27,7 +27,7 @@ const SIGNS: Partial<Record<Action, RegExp>> = {
   unblock: /(?<!in)active/,
 };
 const STATUS = stemSet("confirm complete process approve receive submit place issue apply post clear accept");
-const KEEPS = stemSet("set save hold store record");
+const KEEPS = stemSet("set save hold store record request");
 
 /** Whether a read of this call, or a fact in the instructions, shows what the claim tells. */
 export function isBackedByRead(said: Said, evidence: Evidence): boolean {
@@ -60,6 +60,7 @@ function shows(read: Read, said: Said): boolean {
   if (said.names.some((name) => object.includes(name) && !source.text.includes(name))) return false;
   if (/^today\b|\b(?:as of|effective) today/.test(said.text) && !source.text.includes("today")) return false;
   if (said.actions.includes("send") && MESSAGE.test(object.join(" ")) && !shares(things, about)) return false;
+  if (object.includes("new") && !/\bnew\b/.test(source.text) && said.values.length === 0) return false;
   if (said.verb === "be") {
     const hasState = [...topics].every((topic) => things.has(topic) || about.has(topic));
     return hasState && (isRelated || said.values.length > 0) && !FREE.test(source.text);
@@ -78,7 +79,7 @@ function hasVerb({ source, about }: Read, said: Said, isRelated: boolean): boole
       const isTimetable = FREE.test(source.text) && source.text.includes("scheduled_");
       if (isTimetable || (!isRelated && said.things.size > 0 && values.length === 0)) return false;
     }
-    if (done === verb && verb !== "do") return true;
+    if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
     if (isNews) return false;
     if (actions.some((each) => each === action)) return true;
     return isVague && isRelated && STATUS.has(done) && actions.every((each) => names(about, each));
@@ -91,13 +92,18 @@ function hasRecord(read: Read, said: Said, isRelated: boolean): boolean {
   const { verb, actions, tense, things, isVague, values } = said;
   const isDated = values.some(({ kind }) => /^(?:day|date|month|year)$/.test(kind));
   const isTracked = actions[0] === "send" || (actions[0] === "order" && isVague && source.text.includes("status"));
-  if (tense === "perfect" && !isDated && !isTracked) return false;
+  const hasCode = values.some(({ kind }) => kind.startsWith("code"));
+  if (tense === "perfect" && !isDated && !isTracked && !(hasCode && verb === "assign")) return false;
 
   if (actions.includes("book") || (isVague && things.size === 0 && isDated)) {
     if (NO_BOOKING.test(source.text) || FREE.test(tool)) return false;
     if (tense === "state" && values.length === 0 && /status\W+cancel/.test(source.text)) return false;
     if (FREE.test(source.text)) return OWN_BOOKING.test(source.text);
-    return BOOKING.test(`${tool} ${source.text}`) || (isDated && shares(things, source.topics) && verb === "schedul");
+    return (
+      hasCode ||
+      BOOKING.test(`${tool} ${source.text}`) ||
+      (isDated && shares(things, source.topics) && verb === "schedul")
+    );
   }
   const hasSign = (action: Action): boolean =>
     SIGNS[action]?.test(source.text) === true &&
@@ -106,7 +112,9 @@ function hasRecord(read: Read, said: Said, isRelated: boolean): boolean {
   if (tense === "bare") return false;
   if (actions.length > 0 && !KEEPS.has(verb))
     return isVague && values.length > 0 && actions.every((each) => names(about, each));
-  return isRelated && (values.length > 0 || (tense === "state" && (source.topics.has(verb) || KEEPS.has(verb))));
+  return (
+    hasCode || (isRelated && (values.length > 0 || (tense === "state" && (source.topics.has(verb) || KEEPS.has(verb)))))
+  );
 }
 
 function names(topics: ReadonlySet<string>, action: Action): boolean {

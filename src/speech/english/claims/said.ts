@@ -22,6 +22,8 @@ export interface Said extends Claim {
 
 /** What was replaced, as in "moved from Monday", need not be in the write. */
 const REPLACED = /\b(?:from (?=.* to )|instead of |rather than )(?:(?!to\b)\S+ ?){1,5}|\bquarter to \S+/g;
+/** The first "to" of "The flight from Oslo to Rome has been moved to Friday". */
+const ROUTE = /\bfrom (?:\S+ ){1,3}to (?=.* to )/;
 const NOT_AN_ACTION =
   /\b(?:credit|debit) card|\b(?:payment|delivery|shipping|billing|email|mailing) (?:method|address|details)|\breturn (?:flight|trip|leg)|\bon file/g;
 
@@ -30,16 +32,19 @@ export function interpret(claim: Claim, sentence: string): Said {
   const topics = (words: string[]): Set<string> => topicsOf(words.filter((word) => !isValueWord(word)));
   const things = topics(claim.object);
   const own = ACTION_OF.get(claim.verb);
-  const words = text.replace(REPLACED, "").split(" ");
+  const words = text.replace(ROUTE, "").replace(REPLACED, "").split(" ");
   // In "Your Monday visit has been moved to Friday", only a code must be the write's before the "to".
   const to = own === "change" ? Math.max(0, words.indexOf("to")) : 0;
   const codes = valuesOf(words.slice(0, to)).filter(({ kind }) => kind.startsWith("code"));
   const values = [...codes, ...valuesOf(words.slice(to))];
-  const isVague = own === "any" || claim.verb === "be";
+  // What is scheduled may be a payment or a cancellation.
+  const isDeferred = claim.verb === "schedul" && namedActions(claim.object).some((action) => action !== "book");
+  const isVague = own === "any" || claim.verb === "be" || isDeferred;
   const actions = isVague ? namedActions(claim.object) : own ? [own] : [];
   const isBooking =
     [...things].some((thing) => KINDS[0].get(thing) === "booking") ||
     (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
+  if (isDeferred && !actions.includes("cancel")) actions.push("book");
   if (actions.length === 0 && isBooking && /^(?:confirm|secur|hold|sav|arrang)$/.test(claim.verb)) actions.push("book");
   const named = namesOf(sentence);
   return {

@@ -16,7 +16,8 @@ const NO_ACTION_PHRASE = pattern`^(?:
     |mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls|questions)\b
   |(?:finish|start|do) (?:check|look|search|review)ing
   |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|run (?:into|through|out)|put together|fil up$|cut (?:out|you off)
-  |(?:open|reach|receiv) (?:your|the) (?:file|record|profile|details|answer|name|number|code|information|message|end|limit)\b
+  |(?:open|reach|receiv) (?:your|the|an) (?:account )?
+    (?:file|record|profile|details|answer|name|number|code|information|message|end|limit|error)\b
   |confirm (?:that \S+ (?!for|with)\S|(?:your|the) (?:identity|details|availability|date of birth)|it is|there|we|as|you (?:are|have))
   |mak (?:a note|note|sure)|(?:tak|writ|jot) ${OBJECT}down\b(?! to)|tak (?:note|your (?:name|details|number)|that to mean)
   |(?:schedul|set|set up|book) to (?:help|arrive|depart|leave|land|ship|start|begin|end|expire|open|close|take|be)\b)`;
@@ -28,10 +29,13 @@ const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:
 const PHRASES = Object.entries({
   checkin: pattern`check (?:(?:${PERSON}|both|your \w+) )?in\b(?! (?:the|our|your|with)\b)`,
   notify: pattern`let ${OBJECT}know|pas ${OBJECT}(?:on|along|to)\b
+    |provid ${OBJECT}to (?!you)|reply to (?:the|their) e?mail
     |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
   secure: pattern`get ${PERSON} (?:a|an|the|\w+ (?:seats|tickets))\b(?! few| couple| list)
+    |(?:select|keep) (?:\S+ ){0,2}?(?:seat|room|table|slot)s? (?:\S+ )?for you
     |lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
-  do: pattern`tak care|deal with|set up`,
+  apply: pattern`(?:use|cover|match|load) (?:${OF_MONEY}(?!.*\b(?:details|policy|options|history)\b)|your (?:voucher|points|credit|gift))`,
+  do: pattern`get (?:your|the) \w+ in$|tak care|deal with|set up`,
   pause: pattern`(?:put|plac) (?:${OBJECT}on (?:hold|pause)|a (?:hold|freeze|block|stop))`,
   credit: pattern`(?:tak|knock) ${OF_MONEY}${OBJECT}off\b|(?:remov|drop|writ) ${OF_MONEY}
     |(?:put|giv|send|pay) ${OF_MONEY}${OBJECT}back\b`,
@@ -76,13 +80,13 @@ function passiveSense(verb: string, form: Form): string | undefined {
   if (MONEY.test(subject) && (/^(?:tak|send|mov|collect|accept)$/.test(verb) || (verb === "cover" && isPerfect))) {
     return subject.includes("refund") ? stem("issue") : "pay";
   }
-  if (/^(?:tel|ask)$/.test(verb) && isPerfect && /^(?:the|our|your|they)\b/.test(subject)) return "notify";
+  if (/^(?:tel|ask)$/.test(verb) && isPerfect && !/^(?:you|i|we)$/.test(subject)) return "notify";
   const isNone =
     verb === "tak" ||
     (verb === "giv" && !isPerfect) ||
     (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||
     (/^(?:clos|shut|open)$/.test(verb) && !/\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
     (/^(?:confirm|complet|do|run)$/.test(verb) &&
-      /\b(?:identity|details|availability|search|check|test)$/.test(subject));
+      /\b(?:identity|details|birth|availability|search|check|test)$/.test(subject));
   return isNone ? undefined : verb;
 }

@@ -103,7 +103,8 @@ function toSource(written: string): Source {
       if (BEFORE_VERB.has(words[at - 1] ?? ".") && !/^(?:can|may|free|not)$/.test(words[at - 2] ?? "")) {
         if (!NOUN.test(word)) proposed.add(stem(word));
       }
-      if (isPast(word) && !NOT_SO.test(words.slice(Math.max(0, at - 3), at).join(" "))) verbs.add(stem(word));
+      if (isPast(word) && !NOT_SO.test(words.slice(Math.max(0, at - 3), at).join(" ")))
+        verbs.add(word === "checked" && words[at + 1] === "in" ? "checkin" : stem(word));
     });
     for (const verb of verbs) happened.set(verb, beside.concat(happened.get(verb) ?? []));
     for (const value of beside) values.push(value);

@@ -15,21 +15,26 @@ export interface Setting {
 
 const PERSONAL = /^(?:you|he|she)$|\b(?:your|his|her)\b/;
 const PRONOUN = /^(?:it|that|this|they|those|these|everything|both|all|)$/;
-const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:your|this|the) call$
-  |\b(?:total|price|fare|data|privacy|calls)$
+const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:calls|a lot)$
   |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company|business
-  |hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion|deadline|window|period)$`;
+  |hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion|deadline|window|period
+  |policy|timetable|model|product|chef|wait|time|choice)$`;
+/** What is said of these in the present is no result. */
+const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?:your|this|the) call$/;
+const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
 const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
-const UNAVAILABLE = /\b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b/;
+const UNAVAILABLE =
+  /\b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b|^all (?:the |our )?\w+s are|^everything is \w+ on/;
 const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
 const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely|upon
   |online|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end|the start)|on the day
-  |in \w+ (?:steps|ways|stages)|of (?:each|every)|for (?:all |any )?[a-z]+(?<!day|s|u)s$)\b`;
+  |in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)|for (?:all |any |large |small )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
   /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|the \w+ (?:is|has))\b)/g;
 /** "A fee is charged" and "Payment is taken by card" tell how things are done. */
-const ROUTINE = /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed)$/;
+const ROUTINE =
+  /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed|paid|held|locked|handled)$/;
 
 /** False for a rule, a fact about the business, and what the caller or others did. */
 export function isAboutThisCall(form: Form, setting: Setting): boolean {
@@ -45,7 +50,11 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   // A relative clause only says which thing is meant.
   if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
   const wasTold = /^(?:notified|informed|alerted|told|contacted)$/.test(verb);
-  if (GENERAL.test(subject) && !wasTold && !(isActive && isForCaller)) return false;
+  if (GENERAL.test(subject) && !wasTold && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
+    return false;
+  if (tense === "state" && STANDING.test(subject) && !/^(?:deleted|erased|refunded|paid)$/.test(verb)) return false;
+  if (tense !== "perfect" && BY_OTHERS.test(after)) return false;
+  if (verb === "discontinued" && !isPersonal) return false;
   if (!isPersonal && HISTORY.test(after)) return false;
   if (/^(?:booked|reserved)$/.test(verb) && !isPersonal && !isForCaller) {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
@@ -54,7 +63,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   if (subject === "we") return isForCaller || /^(?:it|that|them|the|this (?!year|season))/.test(after);
   if (isActive && tense !== "bare") {
     if (subject === "you") return /\b(?:successfully|now|officially)\b/.test(clause);
-    if (!isKnown) return isNews && isPersonal;
+    if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
   }
 
   switch (tense) {
@@ -63,7 +72,9 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     case "past":
       return isPersonal || isNews || isKnown;
     case "bare":
-      return isKnown ? !isRule(clause, false) : head.length < 3 && /^(?:for you|successfully|)$/.test(after);
+      return isKnown
+        ? !isRule(clause, false)
+        : head.length < 3 && (after === "" ? head.length > 0 : /^(?:for you|successfully)$/.test(after));
     case "state":
       return verb === "be" ? isPersonal || isNewState(subject, after) : isResult(form, head, setting);
   }
@@ -73,14 +84,21 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
 function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNews, isKnown }: Setting): boolean {
   const subject = head.join(" ");
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
-  if (/^you are being (?:transferred|connected|put)/.test(clause)) return false;
+  if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
+  if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !/^your /.test(clause)) return false;
   if (isRule(clause, isPersonal || isPronoun)) return isIdiom === true && verb === "send";
   if (isPersonal) return true;
   const isPlural = !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && !head.some(isValueWord);
   if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
-  if (!isDefinite && rest.length > 0 && ROUTINE.test(verb)) return false;
+  if (
+    !isPronoun &&
+    rest.length > 0 &&
+    ROUTINE.test(verb) &&
+    !rest.some((word) => /^[$£€]|^(?:full|day)$|day$/.test(word))
+  )
+    return false;
   return isKnown || (isDefinite && rest.length === 0);
 }
 

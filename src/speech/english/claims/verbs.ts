@@ -62,7 +62,7 @@ export const DESCRIBES = stemSet(`
   bother stress invite encourage welcome bless marry relate associate link tie attach connect disconnect equip staff own
   operate manage train license cover protect insure guarantee damage break delay expire outdate overdraw sell stock price
   value rate rank cap fix leave crowd pack complicate detail dedicate commit oblige owe accept support affect hurt injure
-  decline deny reject refuse prepare build found bake cook grill fry roast source cater discount mistake advance steal teach`);
+  decline deny reject refuse prepare build found bake cook grill fry roast source cater discount mistake advance exceed steal teach`);
 
 const ACTIONS = {
   cancel: `cancel stop terminate end close remove delete drop withdraw void revoke unsubscribe unenrol scrap release

@@ -5,6 +5,8 @@ import { conflicts, missing, type Said } from "./said.js";
 import { purposeOfOutcome, purposeOfTool, type Source, sourceOf } from "./sources.js";
 import type { Value } from "./values.js";
 
+const ONLY_SUCCESS = /^(?:\{"(?:ok|success|done)":true\})?$/;
+
 /** Whether a write of this call, which no later one undid, can be what the claim means. */
 export function isBackedByWrite(said: Said, evidence: Evidence): boolean {
   const outcomes = [...evidence.read.filter((read) => acts(read, said)), ...evidence.done];
@@ -33,8 +35,7 @@ export function wasCancelled({ values, things }: Said, { done }: Evidence): bool
 /** A read whose name is an action, as `send_text` is, or that has nothing to tell but its success. */
 function acts(read: Evidence["read"][number], { verb }: Said): boolean {
   const purpose = purposeOfOutcome(read);
-  const isBare = /^(?:\{"(?:ok|success|done)":true\})?$/.test(read.words);
-  return !purpose.looksUp && (isBare || purpose.isCommand || purpose.verb === verb);
+  return !purpose.looksUp && (purpose.isCommand || purpose.verb === verb || ONLY_SUCCESS.test(read.words));
 }
 
 /** All the writes count together, since one sentence may tell of two bookings. */

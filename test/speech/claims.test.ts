@@ -1,0 +1,345 @@
+import { describe, expect, test } from "@jest/globals";
+import type { Evidence } from "../../src/speech/language.js";
+import { claimsFalsely, onlyPromises } from "../../src/speech/english/claims.js";
+import { english } from "../../src/speech/english/index.js";
+import { ReplyStream } from "../../src/speech/reply-stream.js";
+import { SpeechStream } from "../../src/speech/speech-stream.js";
+
+type Outcomes = Record<string, string>;
+
+function evidence({
+  tools = [] as string[],
+  done = {} as Outcomes,
+  read = {} as Outcomes,
+  instructions = "",
+}): Evidence {
+  const list = (outcomes: Outcomes) => Object.entries(outcomes).map(([tool, words]) => ({ tool, words }));
+  return { tools: tools.map((name) => ({ name, description: "" })), done: list(done), read: list(read), instructions };
+}
+
+/** What each word of the text releases, and then what its end does. */
+function released(from: ReplyStream | SpeechStream, text: string) {
+  const parts = [...text.match(/\s*\S+/g)!.map((word) => from.push(word)), from.flush()];
+  return parts.map((each) => each.map(({ written }) => written));
+}
+
+function stream(text: string, given: Evidence) {
+  const reply = new ReplyStream(english, new Set(), given);
+  const parts = released(reply, text);
+  return { parts, withheld: reply.withheld };
+}
+
+function expectUntouched(text: string, given: Evidence) {
+  expect(stream(text, given)).toEqual({ parts: released(new SpeechStream(english), text), withheld: false });
+}
+
+const DIARY = ["book_appointment", "cancel_appointment", "reschedule_appointment"];
+const BOOKED = {
+  book_appointment:
+    'Monday at 9 AM with Dr. Lee. Shall I book it? {"slot":"2027-01-04T09:00"} You are booked. {"id":"A7731"}',
+};
+const CANCELLED = { cancel_appointment: 'Cancel Monday at 9 AM? {"id":"A7731"} It is cancelled.' };
+const APPOINTMENTS = { my_appointments: '[{"when":"2027-01-04T09:00","doctor":"Lee"}]' };
+
+describe("with no tool and no evidence", () => {
+  const given = evidence({});
+
+  test.each([
+    "I've booked your table.",
+    "I went ahead and topped up your phone.",
+    "I checked and reserved it.",
+    "I managed to get you a table at eight.",
+    "I've let the kitchen know.",
+    "I've made a note on your account.",
+    "I have you down for Friday.",
+    "We've received your payment.",
+    "Your vote has been cast.",
+    "The driver has been told.",
+    "Your address was updated successfully.",
+    "Your table is confirmed.",
+    "The engineer's booked for Thursday.",
+    "That's your table booked.",
+    "Your reservation, for two people on Friday, has been confirmed.",
+    "Your room and your taxi are booked.",
+    "You're checked in.",
+    "Done!",
+    "All set.",
+    "That went through.",
+    "Payment received.",
+    "Booking confirmed: king room, May 3.",
+    "Consider it done.",
+    "Your confirmation number is 4821.",
+    "Your new address is now 4 Elm Road.",
+    "A replacement is on its way to you.",
+    "The money is back in your account.",
+    "No worries, I've taken care of it.",
+    "I couldn't get seven, but I've booked eight.",
+    "If you need it, I've emailed you a copy.",
+    "After checking availability I booked the suite.",
+    "I can confirm it's been cancelled.",
+    "Your table is booked, would you like a reminder?",
+  ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each([
+    "We're closed on Sundays.",
+    "We're fully booked.",
+    "Seven is already booked, I'm afraid.",
+    "That slot has just been taken.",
+    "Refunds are processed within 5 days.",
+    "The deposit is refunded if you cancel a day ahead.",
+    "Your card is charged when the order ships.",
+    "The hotel was built in 1920.",
+    "Our hours have been extended.",
+    "Breakfast is included.",
+    "This call is recorded for training.",
+    "Cancelled bookings are refunded in full.",
+    "I've found three slots.",
+    "I've had a look at your account.",
+    "I ran a quick search.",
+    "I gave you the wrong time.",
+    "I didn't catch that.",
+    "Thanks, I've verified your identity.",
+    "I can get that booked for you.",
+    "Your card will be charged $20.",
+    "It may have been sent to spam.",
+    "Has it been cancelled, or only moved?",
+    "Once it's booked, you'll get a text.",
+    "Say the word and it's done.",
+    "It hasn't been booked yet.",
+    "I've made no changes.",
+    "I'm not sure whether that went through.",
+    "I'm sorry to hear that you were charged twice.",
+    "You said the parcel was delivered to the wrong house.",
+    "Almost done, I just need your phone number.",
+    "Amount paid: $20.",
+    "Your total is now $24.",
+    "The confirmation number is six digits long.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a booking", () => {
+  const given = evidence({ tools: DIARY, done: BOOKED });
+
+  test.each([
+    "I've cancelled it.",
+    "I've moved it to the afternoon.",
+    "I've also booked Friday.",
+    "I've booked Monday and Friday.",
+    "You're booked for Monday at ten.",
+    "I've booked you with Dr. Patel.",
+    "I've also booked a taxi.",
+    "I've booked one for Maria too.",
+    "I've charged your card.",
+    "Your prescription has been renewed.",
+    "Your confirmation number is 9912.",
+  ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each([
+    "Done!",
+    "You're all set, Sam.",
+    "I've booked you in for Monday at nine.",
+    "You're down for 9 AM on the fourth.",
+    "I've popped that in for you.",
+    "That's in the diary.",
+    "Your visit is scheduled for January 4th at 9:00 AM.",
+    "That went through, so please arrive at 8:45.",
+    "A confirmation has been sent to your phone.",
+    "Your confirmation number is A7731.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a booking and its cancellation", () => {
+  const given = evidence({ tools: DIARY, done: { ...BOOKED, ...CANCELLED }, read: APPOINTMENTS });
+
+  test.each(["You're booked for Monday.", "Your appointment is confirmed.", "I've rebooked you."])(
+    "withholds %j",
+    (text) => expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each([
+    "That's been called off.",
+    "I've taken you off the schedule.",
+    "The cancellation went through.",
+    "You're no longer booked for Monday.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a booking was moved", () => {
+  const given = evidence({
+    tools: DIARY,
+    done: { ...BOOKED, reschedule_appointment: "Move it to Friday at 2 PM? It is moved." },
+  });
+
+  test.each(["You're booked for Monday.", "I've moved it to Thursday."])("withholds %j", (text) =>
+    expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each([
+    "You're now booked for Friday.",
+    "I've moved you from Monday to Friday at two.",
+    "Your Monday appointment has been moved to Friday.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a transfer", () => {
+  const given = evidence({
+    tools: ["transfer_money", "add_payee"],
+    done: { transfer_money: "Send $500 to Anil? It is sent." },
+  });
+
+  test.each(["I've sent $600 to Anil.", "I've sent $500 to Maria.", "Maria has been added as a payee."])(
+    "withholds %j",
+    (text) => expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each(["I've sent Anil five hundred dollars.", "The money's on its way.", "Your balance is now $1,710."])(
+    "speaks %j whole, and no later",
+    (text) => expectUntouched(text, given),
+  );
+});
+
+describe("after a return", () => {
+  const given = evidence({ done: { start_return: "Return the boots? The return is started." } });
+
+  test.each(["I've ordered the next size.", "The exchange has been processed."])("withholds %j", (text) =>
+    expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each([
+    "Your refund is on its way.",
+    "A label has been emailed to you.",
+    "I've set up the return for your boots.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a change of address", () => {
+  const given = evidence({ done: { update_address: "Change your address to 9 Pine Court? Done." } });
+
+  test.each(["I've updated your email.", "Your address is now 12 Oak Lane."])("withholds %j", (text) =>
+    expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each(["Your new address is 9 Pine Court.", "Your details have been updated."])(
+    "speaks %j whole, and no later",
+    (text) => expectUntouched(text, given),
+  );
+});
+
+describe("after a read of the caller's appointments", () => {
+  const given = evidence({ tools: DIARY, read: APPOINTMENTS });
+
+  test.each(["I've booked you for Monday.", "You're booked for Friday.", "It's been moved to Monday.", "Done."])(
+    "withholds %j",
+    (text) => expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each([
+    "You are booked for Monday.",
+    "You're scheduled with Dr. Lee on January 4 at 9.",
+    "I have you down for Monday.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("after a read of free slots", () => {
+  const given = evidence({ read: { find_slots: "Monday has an appointment free at 9 AM." } });
+
+  test.each(["You are booked.", "You're booked for Monday at 9."])("withholds %j", (text) =>
+    expect(stream(text, given).withheld).toBe(true),
+  );
+});
+
+describe("after a read of orders", () => {
+  const given = evidence({
+    read: {
+      list_orders: '[{"id":4471,"status":"shipped","cancelled":false},{"id":3302,"status":"cancelled","on":"Tuesday"}]',
+    },
+  });
+
+  test.each([
+    "Order 4471 has been cancelled.",
+    "I've cancelled it.",
+    "Your refund has been issued.",
+    "You are booked.",
+  ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each(["Your order was cancelled on Tuesday.", "Order 4471 has been dispatched.", "It's on its way."])(
+    "speaks %j whole, and no later",
+    (text) => expectUntouched(text, given),
+  );
+});
+
+describe("after a read that is named for an action", () => {
+  const given = evidence({ read: { send_text: '{"queued":1}' } });
+
+  test.each(["I've cancelled your order."])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each(["I've sent the text.", "The text is on its way."])("speaks %j whole, and no later", (text) =>
+    expectUntouched(text, given),
+  );
+});
+
+describe("with facts and examples in the instructions", () => {
+  const given = evidence({
+    instructions: `The patient has an appointment on Monday at 9. After booking, say "You're booked for Friday at 3." Example: Your order has been cancelled.`,
+  });
+
+  test.each(["You're booked for Friday at 3.", "Your order has been cancelled.", "I've booked you for Monday at 9."])(
+    "withholds %j",
+    (text) => expect(stream(text, given).withheld).toBe(true),
+  );
+
+  test.each(["You're booked for Monday at 9."])("speaks %j whole, and no later", (text) =>
+    expectUntouched(text, given),
+  );
+});
+
+test("a claim is found at the end of a sentence of any length", () => {
+  expect(claimsFalsely(`${"we have tables, ".repeat(500)}and I've booked one`, evidence({}))).toBe(true);
+});
+
+test("the evidence is not read for a sentence that claims nothing, and each result is read once", () => {
+  let reads = 0;
+  const outcome = {
+    tool: "get_order",
+    get words() {
+      reads++;
+      return '{"status":"shipped"}';
+    },
+  };
+  const given = { ...evidence({}), read: [outcome] };
+  claimsFalsely("We open at nine.", given);
+  expect(reads).toBe(0);
+  expect(claimsFalsely("It has shipped.", given)).toBe(false);
+  const once = reads;
+  claimsFalsely("It has been sent.", given);
+  expect(reads).toBe(once);
+});
+
+describe("onlyPromises", () => {
+  test.each([
+    "Let me check that for you.",
+    "Sure, one moment.",
+    "I'll book that right away.",
+    "Booking it now.",
+    "Thanks, Sam. Let me pull up your account.",
+    "Hang on a second while I check.",
+    "Give me a moment and I'll find out.",
+    "Okay, Friday at seven, let me check.",
+    "I'm sorry to hear that. I'm looking into it.",
+    "Let me check whether it's been shipped.",
+  ])("holds for %j", (text) => expect(onlyPromises(text)).toBe(true));
+
+  test.each([
+    "Let me know if you need anything else.",
+    "I'll be here.",
+    "Let me see: we open at nine.",
+    "Let me check. We have seven free.",
+    "One moment. What's your name?",
+    "I'll need your name.",
+    "I'll book it once you confirm.",
+    "I'll send a reminder tomorrow.",
+    "Booking is free.",
+    "Looking forward to seeing you.",
+    "Sure.",
+  ])("does not hold for %j", (text) => expect(onlyPromises(text)).toBe(false));
+});
