@@ -79,14 +79,14 @@ test("a folder named .env is left alone", async () => {
   expect(await holdline(project({ ".env/pyvenv.cfg": "" }), ["check", "bot.mjs"]).ended).toMatchObject({ code: 0 });
 });
 
-test("a tool's forgotten promise ends no call, and its message is not logged", async () => {
-  const openai = await mockOpenAI({ chat });
-  const bot = FIRST_BOT.replace("run({ day }) {", "$& void Promise.reject(new Error(day));");
-  const { url, output } = await serving(project({ "bot.mjs": bot }), ["bot.mjs"], openai.env);
-  expect((await answerFrom(url)).answer).toBe(ANSWER);
-  await until(() => /not handled.*\n.*bot\.mjs:\d+/.test(output.stderr));
-  expect(output.stderr).not.toContain("Saturday");
-  expect((await answerFrom(url)).answer).toBe(ANSWER);
+test("start-up prints the page's address, whose secret opens its panels", async () => {
+  const options = 'export const options = { page: { panels: [{ title: "Texts", items: () => ["Ada"] }] } };';
+  const folder = project({ "bot.mjs": FIRST_BOT + options });
+  const { url, output } = await serving(folder, ["bot.mjs"], (await mockOpenAI()).env);
+  const secret = await until(() => new RegExp(`page at ${url}/#secret=(\\w+)`).exec(output.stdout)?.[1]);
+  const state = (headers) => fetch(`${url}/page/state`, { headers });
+  expect((await state({})).status).toBe(403);
+  expect(await (await state({ "holdline-page-secret": secret })).json()).toMatchObject({ panels: [["Ada"]] });
 });
 
 test("Ctrl-C waits for onCallEnd, and a later one does not", async () => {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "@jest/globals";
 import { reply } from "holdline";
 import { z } from "zod";
-import { bot, browserUrl, simpleTool, standIns, start } from "../server/helpers.js";
+import { bot, simpleTool, standIns, start } from "../server/helpers.js";
 import { runPython } from "./python.js";
 
 test("Pipecat's eval harness passes a tool call and a cancellation, and fails what the bot does not do", async () => {
@@ -23,7 +23,7 @@ test("Pipecat's eval harness passes a tool call and a cancellation, and fails wh
   const server = await start(bot({ ...standIns({ script }), tools: [lookup] }));
   const file = fileURLToPath(new URL("scenarios.yaml", import.meta.url));
 
-  const results = await runPython("run_evals.py", file, await browserUrl(server.url));
+  const results = await runPython("run_evals.py", file, server.pageUrl);
 
   const passed = { passed: true, failures: [] };
   const failed = (reason) => ({ passed: false, failures: [expect.stringMatching(reason)] });

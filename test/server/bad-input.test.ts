@@ -142,7 +142,7 @@ test("a socket needs a fresh token from a server with the same secret", async ()
     ["a", "a", "b"].map((secret) => start(bot(), { secret: secret.repeat(16), clock })),
   );
   const { search } = new URL(await browserUrl(first.url, { role: "guest" }));
-  const changed = search.replace(/\.[^.]*~/, `.${Buffer.from('{"role":"staff"}').toString("base64url")}~`);
+  const changed = search.slice(0, -9) + (search.at(-9) === "A" ? "B" : "A") + search.slice(-8);
 
   await openSocket(`${replica.url}/ws${search}`);
   for (const url of [`${first.url}/ws`, `${first.url}/ws${changed}`, `${stranger.url}/ws${search}`]) {

@@ -88,7 +88,11 @@ describe("the stock Pipecat client", () => {
 
   test("sees each tool call, but nothing private", async () => {
     const tools = [
-      simpleTool("hours", { parameters: z.object({ day: z.string() }), run: () => reply("Nine to five.") }),
+      simpleTool("hours", {
+        parameters: z.object({ day: z.string() }),
+        shareResult: true,
+        run: () => reply("Nine to five."),
+      }),
       simpleTool("find", {
         parameters: z.object({ born: z.string(), site: z.string() }),
         pii: ["born"],
@@ -107,7 +111,7 @@ describe("the stock Pipecat client", () => {
 
     expect(page.of("llmFunctionCallStarted")).toEqual([{ function_name: "hours" }, { function_name: "find" }]);
     const [hours, find] = page.of("llmFunctionCallInProgress");
-    expect([hours.arguments, find.arguments.site]).toEqual([{ day: "Monday" }, "north"]);
+    expect([hours.arguments, find.arguments]).toEqual([{}, {}]);
     expect(page.of("llmFunctionCallStopped")).toMatchObject([
       { tool_call_id: hours.tool_call_id, cancelled: false, result: { say: "Nine to five." } },
       { tool_call_id: find.tool_call_id, cancelled: false },

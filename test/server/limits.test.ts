@@ -54,8 +54,8 @@ describe("maxCalls", () => {
 
   test("holds when many come at once", async () => {
     const server = await start(bot(), { maxCalls: 5, clock: new VirtualClock() });
-    const wsUrl = await browserUrl(server.url);
-    const tries = await Promise.allSettled(Array.from({ length: 30 }, () => openSocket(wsUrl)));
+    const urls = await Promise.all(Array.from({ length: 30 }, () => browserUrl(server.url)));
+    const tries = await Promise.allSettled(urls.map((url) => openSocket(url)));
     expect(tries.filter(({ status }) => status === "fulfilled")).toHaveLength(5);
   });
 
@@ -223,7 +223,7 @@ test.each(["/start", "/twilio/voice", "/page/control"])(
   "a body that trickles into %s gets 408 after 10 s",
   async (path) => {
     const clock = new VirtualClock();
-    const server = await start(bot(), { clock });
+    const server = await start(bot(), { clock, page: { secret: false } });
     const peer = connect(Number(new URL(server.url).port), "127.0.0.1");
     peer.write(
       `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{`,

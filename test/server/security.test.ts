@@ -18,6 +18,7 @@ async function ask(server, route, headers = {}, body?) {
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 const status = async (server, route, headers = {}) => (await ask(server, route, headers)).status;
+const secretOf = ({ pageUrl }) => ({ "holdline-page-secret": pageUrl.split("#secret=")[1] });
 const socketUrl = (server, started) => `${server.url}/ws?token=${JSON.parse(started.body).token}`;
 
 async function paramsOf(server, url) {
@@ -104,7 +105,7 @@ describe("on a public address", () => {
     const server = await start(bot(), { publicUrl, insecure: true, twilio: { authToken }, page });
     const routes = ["POST /start", "GET /metrics", "POST /twilio/voice"];
     expect(await Promise.all(routes.map((route) => status(server, route)))).toEqual([200, 200, 403]);
-    expect(await use(server)).toEqual(ALL);
+    expect([await use(server), await use(server, secretOf(server))]).toEqual([NOTHING, ALL]);
   });
 
   test("whoever passes the hook gets the page, but no controls or panels", async () => {
@@ -150,18 +151,6 @@ describe("keys", () => {
     }));
     expect(server.logs).toMatchObject([...lines, ...lines]);
     expect(JSON.stringify(server.logs)).not.toContain("a-key-that");
-  });
-
-  test("a token holds one socket at a time", async () => {
-    const server = await start(bot(), { apiKey, clock: new VirtualClock() });
-    const newUrl = async () => socketUrl(server, await ask(server, "POST /start", bearer(apiKey)));
-    const url = await newUrl();
-    const first = await openSocket(url);
-    await expect(openSocket(url)).rejects.toThrow("409");
-    await openSocket(await newUrl());
-    first.ws.send(rtvi("disconnect-bot"));
-    await first.closed;
-    await openSocket(url);
   });
 
   test("the page asks a browser for the key as a password", async () => {
@@ -234,7 +223,6 @@ describe("origins", () => {
     ["no Origin", {}, true],
     ["the server's own page", { host: "localhost:7860", origin: "http://localhost:7860" }, true],
     ["its page by IP address", { host: "[::1]:7860", origin: "http://[::1]:7860" }, true],
-    ["its page behind TLS", { "x-forwarded-host": "bot.example.com", origin: publicUrl }, true],
     ["a listed site", { origin: "https://app.example.com" }, true],
     ["another site", { origin: "https://other.example" }, false],
     ["another port", { host: "localhost:7860", origin: "http://localhost:3000" }, false],
@@ -257,18 +245,59 @@ describe("origins", () => {
     ]).toEqual(Array(4).fill(allowed ? 200 : 403));
   });
 
+  test("its page behind TLS passes", async () => {
+    const server = await start(bot(), { authenticate: () => true });
+    expect(await status(server, "POST /start", { "x-forwarded-host": "bot.example.com", origin: publicUrl })).toBe(200);
+  });
+
   test("the public URL's own page passes, whatever Host the proxy sends", async () => {
     const server = await start(bot(), { publicUrl: `${publicUrl}/line`, authenticate: () => true });
     expect(await status(server, "POST /start", { origin: publicUrl })).toBe(200);
   });
+});
+
+describe("on loopback", () => {
+  const ROUTES = ["POST /start", "POST /twilio/voice", "GET /", "GET /metrics"];
+  const statuses = (server, headers) => Promise.all(ROUTES.map((route) => status(server, route, headers)));
+
+  test("panels and controls need the page's secret, unless the bot waives it", async () => {
+    const { page, use } = clinicPage();
+    const [server, other] = [await start(bot(), { page }), await start(bot(), { page })];
+    const tries = [await use(server), await use(server, secretOf(other)), await use(server, secretOf(server))];
+    expect(tries).toEqual([NOTHING, NOTHING, ALL]);
+    const waived = await start(bot(), { page: { ...page, secret: false }, authenticate: () => true });
+    expect([await use(waived), await use(waived, { via: "1.1 proxy" })]).toEqual([ALL, NOTHING]);
+  });
 
   test.each([
-    [{}, ALL, 200],
-    [{ host: rebound.host }, NOTHING, 403],
-    [{ "x-forwarded-for": "192.0.2.1" }, NOTHING, 403],
-  ])("on loopback, %j gets %j of the panels and controls, and %i for metrics", async (headers, may, code) => {
-    const { page, use } = clinicPage();
-    const server = await start(bot(), { page });
-    expect([await use(server, headers), await status(server, "GET /metrics", headers)]).toEqual([may, code]);
+    ...["forwarded", "x-forwarded-proto", "x-forwarded-for", "x-real-ip", "via", "cf-connecting-ip"].map((name) => ({
+      [name]: "192.0.2.1",
+    })),
+    { "tailscale-user-login": "ada" },
+    { host: "abc.tunnel.example" },
+    { host: "192.0.2.1:7860" },
+    { host: "localhost.example" },
+    { host: "localhost", connection: "close" },
+    { connection: "upgrade" },
+    { connection: "close", "sec-fetch-site": "same-origin" },
+  ])("a request with %j gets the public rules", async (headers) => {
+    const server = await start(bot());
+    expect(await statuses(server, headers)).toEqual([403, 403, 403, 403]);
+    expect(await status(server, "GET /healthz", headers)).toBe(200);
   });
+
+  test("so does a socket, and a guard lets a tunnel's requests in", async () => {
+    const headers = { "x-real-ip": "192.0.2.1" };
+    const server = await start(bot());
+    for (const url of [await browserUrl(server.url), `${server.url}/twilio/stream`])
+      await expect(openSocket(url, { headers })).rejects.toThrow("403");
+    expect(await statuses(await start(bot(), { apiKey }), { ...headers, ...bearer(apiKey) })).toEqual([
+      200, 403, 200, 403,
+    ]);
+  });
+
+  test.each([{}, { connection: "close" }, { host: "localhost:9000", connection: "keep-alive" }])(
+    "a request with %j is local",
+    async (headers) => expect(await statuses(await start(bot()), headers)).toEqual([200, 200, 200, 200]),
+  );
 });

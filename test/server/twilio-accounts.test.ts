@@ -58,7 +58,8 @@ test("one account cannot pass as another on the stream", async () => {
     await expect(stream(server, path, A.authToken, theirs)).rejects.toThrow("403");
 
   const claimed = { accountSid: "ACb" };
-  const token = new Tokens(A.authToken, systemClock).sign(canonical(["CA1", claimed]));
+  const [ticket] = theirs.customParameters.token.split("~");
+  const token = `${ticket}~${new Tokens(A.authToken, systemClock).sign(canonical([ticket, "CA1", claimed]))}`;
   for (const answer of [theirs, { callSid: "CA1", customParameters: { ...claimed, token } }])
     expect(await (await stream(server, "/twilio/stream/ACa", A.authToken, answer)).closed).toMatchObject({
       code: 1008,
@@ -82,7 +83,7 @@ test("a stream's token is good at any replica, for 5 minutes", async () => {
     await start(bot(), { clock, twilio: { accounts } }),
   ];
   const answer = await callWebhook(first.url, A);
-  (await stream(replica, "/twilio/stream/ACa", A.authToken, answer)).ws.close();
+  await stream(replica, "/twilio/stream/ACa", A.authToken, await callWebhook(first.url, A));
   await until(() => replica.calls.length);
   await clock.advance(300_001);
   expect(await (await stream(replica, "/twilio/stream/ACa", A.authToken, answer)).closed).toMatchObject({ code: 1008 });

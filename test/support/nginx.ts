@@ -21,8 +21,8 @@ export function describeNginx(title: string, body: () => void) {
 
 export type Nginx = Awaited<ReturnType<typeof startNginx>>;
 
-/** Runs deploy/nginx.conf with only its addresses and paths changed, and a port without TLS beside its own. */
-export async function startNginx(replicas: string[]) {
+/** Runs deploy/nginx.conf with only its addresses and paths changed, and a port without TLS beside its own. `location` replaces the lines of its main location. */
+export async function startNginx(replicas: string[], location?: string) {
   if (!existsSync(BIN)) throw new Error(MISSING);
   const folder = mkdtempSync(join(tmpdir(), "holdline-nginx-"));
   // Started by root, its workers run as nobody.
@@ -37,7 +37,8 @@ export async function startNginx(replicas: string[]) {
 
   function configure(urls: string[]) {
     const hosts = urls.map((url) => new URL(url).host);
-    const site = NGINX_CONF.replace(/(?<=^ +server )\S+/gm, () => hosts.shift()!)
+    const site = NGINX_CONF.replace(/(?<=location \/ \{)[^}]*/, (own) => location ?? own)
+      .replace(/(?<=^ +server )\S+/gm, () => hosts.shift()!)
       .replace(/listen 443 ssl;/, `listen 127.0.0.1:${tlsPort} ssl; listen 127.0.0.1:${port};`)
       .replaceAll(/\/etc\/ssl\/holdline|\/var\/log\/nginx/g, folder);
     const addresses = [...site.matchAll(/(?:^ +server|listen) (\S+)/gm)].map((match) => match[1]!);
