@@ -13,6 +13,7 @@ import type { LlmService, SttService, TtsService, VadService } from "../services
 import type { CallUsage } from "../services/usage.js";
 import { english } from "../speech/english/index.js";
 import type { Language } from "../speech/language.js";
+import { MAX_SPEECH_CHARS } from "../speech/speech-stream.js";
 import { definitionsOf, isTool, type Tool } from "../tools/tool.js";
 
 const BOT = Symbol.for("holdline.bot");
@@ -130,7 +131,10 @@ const rule = option.callback.optional();
 const SHAPE = {
   name: option.text.optional(),
   instructions: z.string("must be some text").optional(),
-  greeting: z.string("must be some text").optional(),
+  greeting: z
+    .string("must be some text")
+    .max(MAX_SPEECH_CHARS, `must not be over ${MAX_SPEECH_CHARS} characters`)
+    .optional(),
   tools: z.array(z.custom(isTool, "must be made with tool()"), "must be a list of tools").optional(),
   llm,
   stt,

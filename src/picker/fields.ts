@@ -2,7 +2,12 @@ import type { JsonSchema, ToolSpec } from "../core/conversation.js";
 import { combined, merged } from "../core/json-schema/merge.js";
 import { patternOf } from "../core/json-schema/pattern.js";
 import { at as valueAt, entriesOf, hasType, isObject as isRecord, listOf } from "../core/json-schema/subschemas.js";
+import { within } from "../core/json-schema/within.js";
 import { isCommon, sameStem, wordsOf } from "./words/common-words.js";
+
+/** On a longer value, a pattern that backtracks could hold up every call. */
+const QUICK_CHARS = 16;
+const MAX_MATCH_MS = 10;
 
 export type Kind = "id" | "text" | "range" | "datetime" | "date" | "code" | "time" | "choice" | "number" | "boolean";
 export type Arguments = Record<string, unknown>;
@@ -132,7 +137,9 @@ export function accepts(field: Field, value: unknown): boolean {
   if (typeof value !== "string") return value !== undefined;
   if (value.length < limit("minLength", 1) || value.length > limit("maxLength", Infinity)) return false;
   const { pattern } = field.schema;
-  return typeof pattern !== "string" || patternOf(pattern).test(value);
+  if (typeof pattern !== "string") return true;
+  const matches = (): boolean => patternOf(pattern).test(value);
+  return value.length <= QUICK_CHARS ? matches() : within(MAX_MATCH_MS, matches) === true;
 }
 
 /** Whether a word is one by which the caller names this field. */

@@ -101,9 +101,10 @@ export class PartCutter {
       const clauses = gaps.filter((gap) => gap >= MIN_CLAUSE && CLAUSE_END.test(this.held.slice(0, gap)));
       // The last two gaps come last, so that the sentence's end is not left as a lone word.
       const choices = [...clauses, ...gaps.slice(2), ...gaps.slice(0, 2)];
+      const tries = this.care > 0 ? MAX_CUTS_TRIED : 2;
       const fitting: number[] = [];
       for (const gap of choices) {
-        if (fitting.length < MAX_CUTS_TRIED && this.spokenLength(gap) <= MAX_PART) fitting.push(gap);
+        if (fitting.length < tries && this.spokenLength(gap) <= MAX_PART) fitting.push(gap);
       }
       const cut = fitting.find((gap) => this.isSafeCut(gap)) ?? fitting[0];
       if (cut === undefined) return;

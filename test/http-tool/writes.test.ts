@@ -9,7 +9,7 @@ const throwing = (error) => () => Promise.reject(error);
 test("nothing is sent before the yes, or after a no", async () => {
   const { url, requests } = await backend();
   const call = await asking(write(url));
-  expect(await call.listen()).toBe("Shall I book it?");
+  expect(await call.listen()).toBe("Id: a1. Shall I book it?");
   await call.says("No.");
   await call.listen();
   expect(requests).toEqual([]);
@@ -19,6 +19,7 @@ test.each([
   ["a 200", answer(200, { id: 7 }), {}, "done", "The model speaks."],
   ["a 204", answer(204), { result: () => reply("Booked.") }, "done", "Booked."],
   ["a 200 that says no", answer(200, { ok: false }), { result: throwing(refused("Full.")) }, "refused", "Full."],
+  ["a 200 with no errors", answer(200, { id: 7, errors: [], error: null }), {}, "done", "The model speaks."],
   ["a 404", answer(404, "<html>Cannot POST</html>"), {}, "refused", phrases.notFound],
   ["a 422", answer(422, { idempotency_key: "k", error: "past" }), {}, "refused", phrases.refused],
   ["a listed 409", answer(409, { error: "taken" }), { statuses: TAKEN }, "refused", TAKEN[409]],
@@ -104,3 +105,11 @@ test("a write outlives its deadline and a barge-in, and its late answer is spoke
   expect(await call.listen()).toContain("Booked.");
   expect(requests).toHaveLength(1);
 });
+
+test.each([{ ok: false }, { errors: [{ message: "full" }] }, { status: "FAILED" }])(
+  "with no `result`, a 200 with %j is unknown",
+  async (body) => {
+    const { url } = await backend(answer(200, body));
+    expect(await using(write(url))).toMatchObject({ state: "unknown", said: phrases.unknown });
+  },
+);

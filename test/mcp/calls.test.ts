@@ -27,7 +27,7 @@ describe.each([
     expect(ran("find")[0].key).toBeUndefined();
 
     const no = await asking(book, { day: "Monday" });
-    expect(await no.listen()).toBe("Shall I book it?");
+    expect(await no.listen()).toBe("Day: Monday. Shall I book it?");
     await no.says("No.");
     await no.listen();
 

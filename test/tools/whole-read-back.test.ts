@@ -77,7 +77,7 @@ describe("an argument that readBack leaves out", () => {
     const options = { name: "book", description: "Pays.", effect: "write", url: "http://127.0.0.1/pay" } as const;
     const pay = httpTool({ ...options, parameters: anything, readBack: () => "Es para Acme. ¿Lo pago?" });
     const call = await dial({ tools: [pay], language: spanish }, [use("book", { importe: 90, clave: "7*" })]);
-    expect(await ask(call, "pague")).toBe("Es para Acme. Importe: 90. Clave: 7 * . ¿Lo pago?");
+    expect(await ask(call, "pague")).toBe("Es para Acme. Importe: 90. Clave: 7 *. ¿Lo pago?");
   });
 });
 

@@ -7,6 +7,8 @@ import { skipBracketToken, skipTag } from "./tags.js";
 const MAX_LINK = 500;
 const WORD = /[\p{L}\p{N}]/u;
 const PLAIN = /[a-z\d ,.?:;'"()$%@/-]/i;
+/** Text that the scanner would leave as it is. The rules of speech ask about such text after every word. */
+const NO_MARKUP = /^(?!1\. )[a-z\d$][a-z\d ,.?;'"$%@/-]*$/i;
 const UNSEEN =
   /[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{Cc}\p{Cs}\p{Co}\u2500-\u27bf•‣⁃\ufffd]/u;
 const ZERO_WIDTH = /\p{Variation_Selector}|\u20e3|(?!\u200c)\p{Cf}/u;
@@ -22,7 +24,7 @@ export function markupFilter(isStageDirection?: IsStageDirection): TextFilter {
 }
 
 export function stripMarkup(text: string, isStageDirection?: IsStageDirection): string {
-  return markupFilter(isStageDirection).end(text);
+  return NO_MARKUP.test(text) ? text : markupFilter(isStageDirection).end(text);
 }
 
 class MarkupScanner {

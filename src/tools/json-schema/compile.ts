@@ -1,7 +1,7 @@
-import { type Context, createContext, Script } from "node:vm";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { JsonSchema } from "../../core/conversation.js";
+import { within } from "../../core/json-schema/within.js";
 import { Applying } from "./applying.js";
 import { declaredOnly } from "./declared.js";
 import { withDefaults } from "./defaults.js";
@@ -12,7 +12,6 @@ import { type Check, compileChecks } from "./validator.js";
 const MAX_CHECK_MS = 250;
 /** For a minute after a check was stopped, so that a response with many such calls holds the process up only once. */
 const WARY = { checkMs: 20, forMs: 60_000 };
-const MAX_TRIES = 4;
 const TOO_SLOW: Parsed = {
   problems: [{ path: [], message: "took too long to check, so send shorter or simpler values" }],
 };
@@ -69,27 +68,4 @@ function parse(input: unknown, root: JsonSchema, check: Check): Parsed {
   // A made-up field may have been all that met `minProperties`, or set two items apart.
   errors = check(root, declared);
   return errors.length > 0 ? { problems: problemsOf(errors) } : { args: withDefaults(declared, applying) };
-}
-
-const RUN = new Script("work()");
-let context: Context | undefined;
-
-/** A server's pattern can backtrack for hours, and only a script's timeout stops a regular expression. */
-function within<T>(ms: number, work: () => T): T | undefined {
-  context ??= createContext();
-  const start = process.cpuUsage();
-  // On a busy machine the time can pass while this process does not run, which is no fault of the arguments.
-  for (let tries = 1; tries <= MAX_TRIES; tries++) {
-    context.work = work;
-    try {
-      return RUN.runInContext(context, { timeout: ms * tries }) as T;
-    } catch (error) {
-      if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    } finally {
-      context.work = undefined;
-    }
-    const { user, system } = process.cpuUsage(start);
-    if ((user + system) / 1000 > ms * 0.8) break;
-  }
-  return undefined;
 }
