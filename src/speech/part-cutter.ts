@@ -28,6 +28,8 @@ const MAX_CUTS_TRIED = 6;
 const CAREFUL_CHARS = 30_000;
 /** What asking the rules costs apart from the text, in the same characters. */
 const ASKING_CHARS = 15;
+/** How far around a cut is looked at after that. */
+const NEAR_CUT = 12;
 /** A thin space joins the groups of a number. */
 const SPACE = /[^\S\u2009\u202f]/;
 const CLAUSE_END = /[,;:—–，；、]["'”’)]?$/;
@@ -126,7 +128,9 @@ export class PartCutter {
   /** Whether the two sides say apart what they say together, as "$5" and "million" do not. */
   private isSafeCut(at: number): boolean {
     const say = (text: string): string => this.say(text).replace(/[\s\p{P}]/gu, "");
-    return say(this.held.slice(0, at)) + say(this.held.slice(at)) === say(this.held);
+    const reach = this.care > 0 ? MAX_HELD : NEAR_CUT;
+    const [before, after] = [this.held.slice(Math.max(0, at - reach), at), this.held.slice(at, at + reach)];
+    return say(before) + say(after) === say(before + after);
   }
 
   private release(end: number, goesOn = false): void {

@@ -27,6 +27,7 @@ test.each(
   That is funny [Laughter]. => That is funny.
   Let me see (long pause) we have one. => Let me see we have one.
   **clears throat** Hello. _smiles warmly_ => Hello.
+  *takes a deep breath* okay, bye *waves* => okay, bye
   <clears throat> Hello. => Hello.
   Yes. *adjusts glasses* We do. *leafing through the diary* => Yes. We do.
   [upbeat jingle] Welcome. (Softly) Come in. => Welcome. Come in.
@@ -61,6 +62,7 @@ test.each(
   Order **#12** is 2*3. => Order number twelve is two times three.
   Take 2 500 mg tablets. => Take two five hundred milligrams tablets.
   Fuel is $3.499 or €1.859 per litre. => Fuel is three point four nine nine dollars or one point eight five nine euros per litre.
+  From CHF 1'250-1'500. => From one thousand two hundred fifty to one thousand five hundred Swiss francs.
   It is ₹1,25,000. => It is one hundred twenty five thousand rupees.
   It is 12,34,567 in all. => It is one million two hundred thirty four thousand five hundred sixty seven in all.
   It is 1.250.000 in all. => It is one million two hundred fifty thousand in all.

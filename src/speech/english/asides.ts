@@ -24,7 +24,7 @@ function isFormOf(words: ReadonlySet<string>, word: string): boolean {
 
 /** Whether words between marks tell how something is said or what the speaker does, as `*sighs*` does. */
 export function isStageDirection({ text, mark, place }: Aside): boolean {
-  const words = text.toLowerCase().match(/[\p{L}'’]+/gu) ?? [];
+  const words: string[] = text.toLowerCase().match(/[\p{L}'’]+/gu) ?? [];
   const [first = ""] = words;
   const head = words.find((word) => !MANNER.test(word)) ?? "";
   const isStress = mark === "*" || mark === "_";
@@ -34,7 +34,8 @@ export function isStageDirection({ text, mark, place }: Aside): boolean {
   if (isFormOf(ACTS, head)) {
     if (mark === "[") return true;
     const isAct = isThirdPerson || head !== first || /^(?:pause|silence|beat)$/.test(first);
-    if (isAct && (place !== "inside" || mark === "(")) return words.length <= 3 || place === "alone";
+    if (isAct && (place !== "inside" || mark === "("))
+      return words.length - words.indexOf(head) <= 3 || place === "alone";
     if (place === "alone" && !isStress) return words.length === 1;
   }
   if (place !== "alone") return false;

@@ -19,7 +19,7 @@ export function* skipStageDirection(reader: Reader, before: string, isDirection:
   const after = yield* reader.at(gap);
   if (mark === "[" && after === "(" && gap === end) return false;
   const isAlone = /[\n.!?…]/.test(before) && /^[\n\p{Lu}\d*_[(<"“¿¡]?$/u.test(after);
-  const place = isAlone ? "alone" : /[\n\p{P}]/u.test(before) ? "break" : "inside";
+  const place = isAlone ? "alone" : /[\n\p{P}]/u.test(before) || /^\n?$/.test(after) ? "break" : "inside";
   const text = reader.seen(start, words);
   // These are tags, which may hide what follows.
   if (mark === "<" ? !text.includes(" ") : mark === "[" && /^(?:think|THINK|Think|THINKING)$/.test(text)) return false;

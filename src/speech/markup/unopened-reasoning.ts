@@ -66,5 +66,5 @@ export class UnopenedReasoning {
 
 /** The same for a text that is whole. */
 export function withoutUnopenedReasoning(text: string): string {
-  return new UnopenedReasoning().push(text).text;
+  return /[<[◁]/.test(text) ? new UnopenedReasoning().push(text).text : text;
 }

@@ -8,6 +8,13 @@ interface Limits {
   depth: number;
 }
 
+interface Walk {
+  left: number;
+  ancestors: Set<unknown>;
+  /** Listing the keys of a huge object is slow, so it is done once for all the tries. */
+  keys: Map<object, unknown[]>;
+}
+
 /** Lists give way first, since their first items show the shape of the rest. */
 const LADDER: readonly Limits[] = [
   { items: Infinity, fields: Infinity, chars: Infinity, depth: MAX_DEPTH },
@@ -22,16 +29,17 @@ const LADDER: readonly Limits[] = [
 
 /** Any value as JSON data of at most `maxChars`, cut by structure, with a count wherever something was left out. */
 export function compact(value: unknown, maxChars: number = MAX_RESULT_CHARS): unknown {
+  const keys = new Map<object, unknown[]>();
   for (const limits of LADDER) {
     // Each value takes a character at least, so a walk that has visited more than `maxChars` can stop.
-    const walk = { left: maxChars, ancestors: new Set<unknown>() };
+    const walk = { left: maxChars, ancestors: new Set<unknown>(), keys };
     const cut = shrink(value, limits, walk) ?? null;
     if (walk.left > 0 && JSON.stringify(cut).length <= maxChars) return cut;
   }
   return "[too large to show]";
 }
 
-function shrink(given: unknown, limits: Limits, walk: { left: number; ancestors: Set<unknown> }): unknown {
+function shrink(given: unknown, limits: Limits, walk: Walk): unknown {
   if (--walk.left <= 0) return null;
   if (ArrayBuffer.isView(given) && given.byteLength > MAX_RESULT_CHARS) return `[${given.byteLength} bytes omitted]`;
   const toJSON = (given as { toJSON?: unknown } | null | undefined)?.toJSON;
@@ -51,8 +59,12 @@ function shrink(given: unknown, limits: Limits, walk: { left: number; ancestors:
     const kept = items.slice(0, Math.min(limits.items, walk.left)).map((item) => inner(item) ?? null);
     cut = items.length > kept.length ? [...kept, { omitted_items: items.length - kept.length }] : kept;
   } else {
-    const fields: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
-    const kept = fields.slice(0, Math.min(limits.fields, walk.left)).map(([key, item]) => [key, inner(item)]);
+    const isMap = value instanceof Map;
+    const fields: unknown[] = walk.keys.get(value) ?? (isMap ? [...value.keys()] : Object.keys(value));
+    walk.keys.set(value, fields);
+    const kept = fields
+      .slice(0, Math.min(limits.fields, walk.left))
+      .map((key) => [key, inner(isMap ? value.get(key) : Reflect.get(value, key as string))]);
     if (fields.length > kept.length) kept.push(["omitted_fields", fields.length - kept.length]);
     cut = Object.fromEntries(kept.filter(([, item]) => item !== undefined));
   }

@@ -37,7 +37,9 @@ function partsOf(value: object): Iterable<[unknown, unknown]> {
   if (ArrayBuffer.isView(value) || "toJSON" in value) return [];
   if (Array.isArray(value) || types.isMap(value)) return value.entries();
   if (types.isSet(value)) return [...value].entries();
-  const fields = Object.entries(value);
+  const fields = Object.keys(value)
+    .slice(0, MAX_OBJECTS)
+    .map((key): [string, unknown] => [key, Reflect.get(value, key)]);
   // A record's methods are left out harmlessly, so long as there is a record.
   const data = fields.filter(([, item]) => typeof item !== "function");
   return data.length > 0 ? data : fields;

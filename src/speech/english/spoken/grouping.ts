@@ -2,10 +2,10 @@ import { isAmount } from "./codes.js";
 import { type Rule, rule } from "./rule.js";
 
 const CODE = String.raw`\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|KRW|INR|MXN|BRL|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|Rs\.?|Fr\.|kr)`;
-const MONEY_BEFORE = new RegExp(`(?:${CODE}) ?-?$`, "u");
+const MONEY_BEFORE = new RegExp(String.raw`(?:${CODE}) ?(?:-|[\d ,.]{1,16}[-–])?$`, "u");
 const MONEY_AFTER = new RegExp(String.raw`^ ?(?:${CODE})(?![\p{L}\d])|^ (?:euros|yen|won|kron[eo]r|zł)`, "u");
 /** Where these are used, a dot stands between thousands. */
-const DOTTED_BEFORE = /(?:[€₺₫]|EUR|R\$|BRL|DKK|kr\.?) ?-?$/;
+const DOTTED_BEFORE = /(?:[€₺₫]|EUR|R\$|BRL|DKK|kr\.?) ?(?:-|[\d.]{1,16}[-–])?$/;
 const DOTTED_AFTER = /^ ?(?:[€₺₫]|EUR\b|euros\b|BRL|DKK|kr\b)/;
 /** A price by the litre has three decimals, and so may a number of millions. */
 const HAS_DECIMALS = /^ ?(?:€|EUR|euros)? ?(?:\/ ?|per |a )(?:l\b|lit|kWh|gal)|^ ?(?:[a-z]+illion|[kmb]n?)\b/i;
@@ -20,7 +20,7 @@ function withCommas(whole: string, decimals: string): string {
 
 const DECIMALS = String.raw`([.,]\d{1,2}(?!\d)|[.,][-–—]{1,2}(?!\w))?`;
 const grouped = (first: string, groups: string): RegExp =>
-  new RegExp(String.raw`(?<![\d+]|\d[.,'’:/ -])(${first}${groups})${DECIMALS}(?![.,'’ :/-]?\d)`, "g");
+  new RegExp(String.raw`(?<![\d+]|\d[.,'’:/])(${first}${groups})${DECIMALS}(?![.,'’:/]?\d)`, "g");
 
 /** Rewrites thousands as "1,250.00", which is all that later rules know. */
 export const GROUPING_RULES: Rule[] = [
@@ -45,7 +45,7 @@ export const GROUPING_RULES: Rule[] = [
   ),
   rule(grouped(String.raw`[1-9]\d{0,2}`, String.raw`(?: \d{3}){1,6}`), ([, whole = "", decimals = ""], around) => {
     const { before, after } = around;
-    if (DOSE.test(after) || OWN_NUMBER.test(before)) return undefined;
+    if (DOSE.test(after) || OWN_NUMBER.test(before) || /\d $/.test(before) || /^ \d{3}/.test(after)) return undefined;
     const isOne = MONEY_BEFORE.test(before) || MONEY_AFTER.test(after) || decimals.startsWith(",") || isAmount(around);
     return isOne ? withCommas(whole, decimals) : undefined;
   }),
