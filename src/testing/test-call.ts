@@ -64,7 +64,7 @@ export interface TestCallOptions {
   vad?: VadService;
   /** Give your own if tools need it for their delays. Default: a new one. */
   clock?: VirtualClock;
-  /** Default "twilio", which reports playback with marks. */
+  /** Default "twilio". A "browser" takes messages, and its marks return 200 ms later. */
   transport?: "browser" | "twilio";
   /** From the end of some audio to its mark's return, in milliseconds. Default 0. */
   markDelayMs?: number;

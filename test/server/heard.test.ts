@@ -52,7 +52,8 @@ test("a client that answers pings has heard it, and the call replays", async () 
   await until(() => count("Booked."));
   await server.close();
   expect(runs).toEqual(["book"]);
-  expect((await replay(parseRecording(recording()), source)).difference).toBeUndefined();
+  const { diff, frames } = await replay(parseRecording(recording()), source);
+  expect([diff, frames.some((frame: any) => frame.state === "accepted")]).toEqual([undefined, true]);
 });
 
 test("with audio off, a yes that is sent as soon as the text has come counts", async () => {
