@@ -27,7 +27,7 @@ const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor
 /** What follows these is what the caller has said, given back. */
 const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
-const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press)\b/;
+const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|all i need)\b/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
 const NEWS = /\b(?:now|just|successfully|officially|today|for you|immediately)\b/;
 
@@ -77,7 +77,7 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   const next = clauses[at + 1];
   return (
     !isConditional &&
-    !before.includes("that way") &&
+    !/that way|^ then\b/.test(before) &&
     !(next?.joiner === "," && next === clauses.at(-1) && /^(?:if|once|as long|provided)\b/.test(next.text))
   );
 }

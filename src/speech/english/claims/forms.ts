@@ -27,7 +27,8 @@ export interface Form {
 }
 
 const ADVERBS = wordSet("just now already also all both then even since indeed still too hereby first each");
-const isAdverb = (word = ""): boolean => ADVERBS.has(word) || /(?<!fami|ju|supp|app|rep|ita|assemb)ly$/.test(word);
+const isAdverb = (word = ""): boolean =>
+  ADVERBS.has(word) || /(?<!near|hard|rare|probab|possib|fami|ju|supp|app|rep|ita|assemb)ly$/.test(word);
 const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says show seems appears report note that");
 
 const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got|(?:was able|were able|managed) to get)

@@ -1,6 +1,6 @@
 import { pattern } from "./pattern.js";
 
-const BE = pattern`\b(?:is|are|am|was|were|(?:has|have) been)(?: (?:now|all|already|just|still|also|\w+ly))*`;
+const BE = pattern`\b(?:is|are|am|was|were|(?:has|have) been)(?: (?:now|all|already|just|still|also|(?!near|part)\w+ly))*`;
 const GONE = /\b(?:(?:has|have|is) (?:\w+ )?gone|went)/;
 const DIARY = /(?:in|on) (?:the|our|my) (?:diary|calendar|books?|schedule)/;
 
@@ -23,6 +23,7 @@ export const IDIOMS = Object.entries({
   send: pattern`
     ${BE} (?:on (?:its|their|the) way|en route|(?:heading|headed|coming) (?:your way|to you)|in the (?:mail|post))\b
     |${BE} in your inbox|${GONE} (?:out|off to|to)\b`,
+  order: pattern`${BE} on order`,
   pause: pattern`${BE} on (?:hold|pause)`,
   pay: pattern`
     \b(?:(?:has|have) come|came) (?:off|out of)|\b(?:has|have) left(?= your account)

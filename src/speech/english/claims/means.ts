@@ -65,7 +65,11 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
     return !said.isFurther && (about.has("book") || (isVague && isRelated));
   }
   if (isVague && actions.includes("refund") && source.topics.has("refund")) return true;
-  if (isRelated && !hasOwnTool && ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && fits.has(purpose.action)))
+  if (
+    isRelated &&
+    (!hasOwnTool || actions.includes("exchange")) &&
+    ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && fits.has(purpose.action))
+  )
     return true;
 
   const isMessage = MESSAGE.test(said.object.join(" "));

@@ -19,6 +19,7 @@ export const KINDS = [
     password: "password passcode pin",
     card: "card visa mastercard",
     plan: "plan subscription membership tariff tier",
+    voucher: "voucher certificate coupon compensation",
     prescription: "prescription refill medication",
   }),
   byStem(BOOKED),

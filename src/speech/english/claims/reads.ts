@@ -1,5 +1,5 @@
 import type { Evidence } from "../../language.js";
-import { areOtherThings, MESSAGE, shares } from "./nouns.js";
+import { areOtherThings, KINDS, MESSAGE, shares } from "./nouns.js";
 import { conflicts, missing, type Said } from "./said.js";
 import { factsOf, purposeOfOutcome, type Source, sourceOf } from "./sources.js";
 import { type Action, ACTION_OF, stemSet } from "./verbs.js";
@@ -79,6 +79,11 @@ function hasVerb({ source, about }: Read, said: Said, isRelated: boolean): boole
       const isTimetable = FREE.test(source.text) && source.text.includes("scheduled_");
       if (isTimetable || (!isRelated && said.things.size > 0 && values.length === 0)) return false;
     }
+    // Another order's "processed" does not show that a return was.
+    const isUnnamed =
+      !actions.every((each) => names(about, each)) ||
+      (said.object.includes("request") && !source.text.includes("request"));
+    if (isVague && isUnnamed && [...about].some((topic) => KINDS[0].has(topic))) return false;
     if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
     if (isNews) return false;
     if (actions.some((each) => each === action)) return true;

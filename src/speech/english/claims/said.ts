@@ -39,8 +39,13 @@ export function interpret(claim: Claim, sentence: string): Said {
   const values = [...codes, ...valuesOf(words.slice(to))];
   // What is scheduled may be a payment or a cancellation.
   const isDeferred = claim.verb === "schedul" && namedActions(claim.object).some((action) => action !== "book");
-  const isVague = own === "any" || claim.verb === "be" || isDeferred;
-  const actions = isVague ? namedActions(claim.object) : own ? [own] : [];
+  const isStatus = own === "change" && claim.object.at(-1) === "status";
+  const isVague = own === "any" || claim.verb === "be" || isDeferred || isStatus;
+  const actions = isVague
+    ? namedActions(isStatus ? claim.words.slice(claim.words.lastIndexOf("to")) : claim.object)
+    : own
+      ? [own]
+      : [];
   const isBooking =
     [...things].some((thing) => KINDS[0].get(thing) === "booking") ||
     (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));

@@ -14,7 +14,7 @@ const NO_ACTION_PHRASE = pattern`^(?:
   (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?
     (?:look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research|comparison|review
     |mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls|questions)\b
-  |(?:finish|start|do) (?:check|look|search|review)ing
+  |(?:finish|start|do) (?:to )?(?:check|look|search|review)|(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
   |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|run (?:into|through|out)|put together|fil up$|cut (?:out|you off)
   |(?:open|reach|receiv) (?:your|the|an) (?:account )?
     (?:file|record|profile|details|answer|name|number|code|information|message|end|limit|error)\b
@@ -67,7 +67,10 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
   const sense = PHRASES.find(({ phrase }) => phrase.test(words))?.verb ?? (isActive ? verb : passiveSense(verb, form));
   if (sense === undefined) return undefined;
 
-  const reports = tense === "own" || (MAY_REPORT.has(sense) && (tense === "perfect" || isNews));
+  const reports =
+    tense === "own" ||
+    (MAY_REPORT.has(sense) &&
+      (tense === "perfect" || isNews || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;

@@ -60,7 +60,10 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
   }
   if (subject === "we" && !isActive) return verb === "set" || verb === "done";
-  if (subject === "we") return isForCaller || /^(?:it|that|them|the|this (?!year|season))/.test(after);
+  if (subject === "we")
+    return (
+      isForCaller || (isKnown && isValueWord(form.rest[0])) || /^(?:it|that|them|the|this (?!year|season))/.test(after)
+    );
   if (isActive && tense !== "bare") {
     if (subject === "you") return /\b(?:successfully|now|officially)\b/.test(clause);
     if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
@@ -72,6 +75,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     case "past":
       return isPersonal || isNews || isKnown;
     case "bare":
+      if (/^(?:ended|started|opened|closed) (?:in|on|at)\b/.test(`${verb} ${after}`)) return false;
       return isKnown
         ? !isRule(clause, false)
         : head.length < 3 && (after === "" ? head.length > 0 : /^(?:for you|successfully)$/.test(after));
@@ -89,7 +93,9 @@ function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNew
   if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !/^your /.test(clause)) return false;
   if (isRule(clause, isPersonal || isPronoun)) return isIdiom === true && verb === "send";
   if (isPersonal) return true;
-  const isPlural = !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && !head.some(isValueWord);
+  const isPlural =
+    !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && clause.includes(" are ") && !head.some(isValueWord);
+  if (isPlural && rest.length === 0) return /^(?:booked|reserved|confirmed|cancell?ed|ordered)$/.test(verb);
   if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
   if (

@@ -19,6 +19,7 @@ export function tokensOf(text: string): string[] {
       .replace(/\b(re|e|un|pre|double)-(?=[a-z])/g, "$1")
       .replaceAll("o'clock", "oclock")
       .match(TOKEN) ?? [];
+  if (!/['’‘]|cannot/i.test(text)) return tokens;
   return tokens.flatMap((token, at) => {
     if (token === "cannot") return ["can", "not"];
     if (!token.includes("'")) return token;

@@ -50,7 +50,7 @@ export const NO_ACTION = stemSet(`
   think believe know understand misunderstand mishear misheard misread misspoke assume guess suppose realise realize
   recognise recognize remember recall forget wonder consider decide expect hope want wish like love enjoy prefer intend
   mean plan imagine presume suspect doubt confuse mix muddle mistake interpret appreciate agree need try attempt fail
-  struggle wait encounter experience come go get keep seem appear happen work help serve use live
+  round skip struggle wait encounter experience come go get keep seem appear happen work help serve use live
   say speak talk mention explain describe state repeat answer reply respond suggest recommend advise offer propose
   quote list outline summarise summarize cover clarify spell pronounce phrase apologise apologize thank promise warn
   interrupt refer discuss show provide present point note acknowledge ask tell greet`);
