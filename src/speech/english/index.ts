@@ -4,6 +4,8 @@ import { claimsFalsely, onlyPromises } from "./claims.js";
 import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
 import { needsExactWords } from "./exact-words.js";
 import { isParting } from "./partings.js";
+import { digitWords } from "./digit-words.js";
+import { classifyKeypadRemark, namesNumber } from "./keypad.js";
 import { phrases } from "./phrases.js";
 import { splitSentences } from "./sentences.js";
 import { toSpoken } from "./spoken.js";
@@ -23,6 +25,9 @@ export const english: Language = {
   isParting,
   needsExactWords,
   soundsUnfinished,
+  digitWords,
+  namesNumber,
+  classifyKeypadRemark,
   isStageDirection,
   soundsLikeReasoning,
   symbolNames: SYMBOL_NAMES,
