@@ -41,6 +41,7 @@ const SLOW = [
   "observability/waits",
   "openai/calls",
   "openai/realtime-voice",
+  "page/secret",
   "page/timeline",
   "page/views",
   "picker",

@@ -31,7 +31,7 @@ describe("the stock Pipecat client", () => {
   });
 
   test.each([8000, 16_000, 44_100])("is heard from a %i Hz microphone, and answered", async (sampleRate) => {
-    const services = standIns({ script: ["It has shipped."] });
+    const services = standIns({ script: ["Which order is it?"] });
     const page = pipecatClient((await start(bot(services))).url, { sampleRate });
     await page.connect();
     page.speak(tone(0.6, sampleRate));
@@ -42,7 +42,7 @@ describe("the stock Pipecat client", () => {
     expect(clip.sampleRate).toBe(16_000);
     expect(toneSecs(clip.samples, 16_000)).toBeCloseTo(0.6, 1);
     expect(page.of("userTranscript")).toMatchObject([{ text: "Where is my order?", final: true }]);
-    expect(completed(page)[0].text).toBe("It has shipped.");
+    expect(completed(page)[0].text).toBe("Which order is it?");
     expect(page.heard().length).toBeGreaterThan(0);
   });
 
