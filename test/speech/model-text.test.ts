@@ -1,4 +1,5 @@
 import { english } from "holdline";
+import { splitSentences, toSpoken } from "holdline/speech";
 import { MAX_SPEECH_CHARS, speechParts, SpeechStream } from "../../src/speech/speech-stream.js";
 import { cases } from "./rules.js";
 
@@ -86,7 +87,7 @@ describe("a long text", () => {
   test.each(["1 ", "$1, ", "Dr. ", "1. ", ". ", "1、"])("of %j gives the rules a bounded amount of work", (unit) => {
     let chars = 0;
     const counting = (rule) => (text) => ((chars += text.length), rule(text));
-    const rules = { toSpoken: counting(english.toSpoken), splitSentences: counting(english.splitSentences) };
+    const rules = { toSpoken: counting(toSpoken), splitSentences: counting(splitSentences) };
     const written = speechParts(unit.repeat(500_000 / unit.length), rules).map((part) => part.written);
     expect(written.join("").length).toBeLessThanOrEqual(MAX_SPEECH_CHARS);
     expect(chars).toBeLessThan(25 * MAX_SPEECH_CHARS);

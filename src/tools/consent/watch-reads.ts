@@ -32,7 +32,9 @@ export function watchReads(args: Args): { view: Args; uses: () => Use[] } {
       const access = { get: () => (reads++, shown), set: (next: unknown) => void (shown = next) };
       Object.defineProperty(view, key, { ...access, enumerable: true, configurable: true });
     }
-    const get = (): undefined => void copies++;
+    const get = (): void => {
+      copies++;
+    };
     if (!isList) Object.defineProperty(view, COPIED, { get, enumerable: true });
     if (!("toJSON" in view)) Object.defineProperty(view, "toJSON", { get });
     return view;

@@ -55,5 +55,5 @@ function problemWith(value: unknown): string | undefined {
   if (Symbol.asyncIterator in value) return "a stream. Read it, and return its data.";
   const isCollection = Array.isArray(value) || types.isMap(value) || types.isSet(value) || ArrayBuffer.isView(value);
   if (isCollection || isPlain(value) || "toJSON" in value || Object.keys(value).length > 0) return undefined;
-  return `an object of the kind ${String(tag ?? value.constructor?.name)}, with no fields to show. Return plain data.`;
+  return `an object of the kind ${typeof tag === "string" ? tag : value.constructor?.name}, with no fields to show. Return plain data.`;
 }
