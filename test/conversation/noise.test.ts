@@ -46,6 +46,14 @@ test.each([
   expect((await replay(parseRecording(call.recording), bot)).diff).toBeUndefined();
 });
 
+test("digits that the recogniser makes nothing of do not split a number", async () => {
+  const call = await dial({}, [SLOT]);
+  for (const digit of ["nine", "eight", "", "", "five"])
+    await call.says(digit, { ms: 300 }).then(() => clock.advance(600));
+  await call.listen();
+  expect(contents(lastRequest(call), "user")).toEqual(["nine eight five"]);
+});
+
 test("fillers play, and a hang-up goes ahead, on a noisy line", async () => {
   const result = (_args, { call }) => (call.end(), reply(SLOT));
   const call = await dial({ tools: [slowRead(4800, { result }).tool] }, [use("look")]);

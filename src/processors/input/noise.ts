@@ -18,9 +18,10 @@ export class Noise {
   #endedAt = -Infinity;
   #knownAt = -Infinity;
 
-  wordless({ startedAt, endedAt = startedAt, voicedMs }: Sound, now: number): void {
+  /** A recogniser often makes nothing of a lone digit, so a sound counts for less while the caller is `dictating`. */
+  wordless({ startedAt, endedAt = startedAt, voicedMs }: Sound, now: number, dictating: boolean): void {
     if (startedAt - this.#endedAt > CLEAR_AFTER_MS) this.#bursts = this.#longestMs = 0;
-    this.#bursts += voicedMs >= LONG_BURST_MS ? BURSTS : 1;
+    this.#bursts += voicedMs >= LONG_BURST_MS ? BURSTS : dictating ? 0.5 : 1;
     this.#longestMs = Math.max(this.#longestMs, voicedMs);
     this.#endedAt = endedAt;
     this.#knownAt = now;

@@ -94,6 +94,15 @@ export class TurnTakingProcessor extends CallProcessor {
     return (this.#turn?.first ?? segment).inNoise && this.#noise.explains(segment);
   }
 
+  #isDictating(): boolean {
+    const words = this.#turn?.words ?? [];
+    return (
+      words.length > 0 &&
+      turnEndSecs(words, false, this.pacing, this.language) > this.pacing.turnEndSecs &&
+      this.language.classifyConsent(words.join(" ")) === "unclear"
+    );
+  }
+
   #onVoice(voicedMs: number): void {
     const segment = this.#segments.at(-1);
     if (!segment) return;
@@ -114,7 +123,7 @@ export class TurnTakingProcessor extends CallProcessor {
     const segment = this.#segments.shift() ?? this.#segmentAt(now);
     const lost = failed || (segment.long && !this.#isKnownNoise(segment));
     const wordless = text === "" && !failed;
-    if (wordless) this.#noise.wordless(segment, now);
+    if (wordless) this.#noise.wordless(segment, now, this.#isDictating());
     if (wordless && !this.#turn) {
       this.#secrets.pendingSince(this.#segments[0]?.startedAt);
       return this.#ignoreSounds(segment.startedAt);
