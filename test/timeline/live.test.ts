@@ -57,7 +57,7 @@ test("private arguments, results, errors and collected keys stay on the server",
       throw new Error("SECRET-ERROR");
     },
   };
-  const book = { pii: ["note"], run: () => reply("Done.", { silent: { ref: "SECRET-RESULT" } }) };
+  const book = { pii: ["note"], unspoken: ["note"], run: () => reply("Done.", { silent: { ref: "SECRET-RESULT" } }) };
   const llm = [calls("find"), calls("fnid"), { fails: "error" }, calls("book")];
   const { call, updates, items } = await liveCall(ASK, llm, { find, book });
   await call.types("Check my PIN.");
