@@ -1,7 +1,7 @@
 import { sayDate } from "../../speech/english/spoken/dates.js";
 import { fieldsNamed, leaves } from "../../core/fields.js";
+import { PRIVATE } from "../../speech/secrets/conceal.js";
 
-const PRIVATE = "[private]";
 /** What `JSON.parse` quotes of its input. It cuts words in two, so no search for a whole value would find them. */
 const JSON_EXCERPT = /(?:\.{3})?".{0,64}?"(?:\.{3})? is not valid JSON/gs;
 
