@@ -24,7 +24,7 @@ const tools = [
   tool({ name: "later", description, background: { say: "Started." }, run: () => sleep(1500, reply("Finished.")) }),
   tool({ name: "broken", description, parameters, pii: ["name"], run({ name }) { throw new Error(name + "\\u001b[2J is 503"); } }),
   tool({ name: "pin", description, run: async (_, { call }) => reply((await call.collectDigits({ prompt: "Key it." })) === "4711" ? "Right." : "Wrong.") }),
-  tool({ name: "book", description, parameters, effect: "write", readBack: ({ day }) => "Book " + day + "?", run: () => sleep(500, reply("Booked.")) }),
+  tool({ name: "book", description, parameters, effect: "write", unspoken: ["name"], readBack: ({ day }) => "Book " + day + "?", run: () => sleep(500, reply("Booked.")) }),
   endCallTool(),
 ];
 const llm = scriptedModel(({ messages }) => {
