@@ -44,16 +44,16 @@ test.each([
   ["Shall I move it to Tuesday at three with Doctor Lee?", "I move it to Thursday at three with Doctor Lee", 400],
 ])("a correction in the words of %j is no echo", async (question, correction, gapMs) => {
   const backend = diary(0, { readBack: () => question });
-  const call = await dial({ tools: [backend.tool] }, [book("Tuesday"), "Let me change that.", "Right."]);
+  const call = await dial({ tools: [backend.tool] }, [book("Tuesday"), "Which day, then?", "Right."]);
   await call.types("sort it out");
   await until(question.split(" ").length * 300 + gapMs);
-  expect(await ask(call, correction)).toContain("Let me change that.");
+  expect(await ask(call, correction)).toContain("Which day, then?");
   await ask(call, "okay");
   expect(backend.runs).toEqual([]);
 });
 
 test("the model is told that a voided proposal did not run", async () => {
-  const call = await dial({ tools: [diary().tool] }, [book("Tuesday"), "Let me see."]);
+  const call = await dial({ tools: [diary().tool] }, [book("Tuesday"), "What time on Friday?"]);
   await ask(call, "book me in");
   await ask(call, "yes but on Friday");
   expect(outcomes(lastRequest(call))[0].note).toMatch(/did not run and will not/);

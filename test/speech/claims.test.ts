@@ -293,6 +293,22 @@ describe("with facts and examples in the instructions", () => {
   );
 });
 
+test.each([
+  ["schedule", "Monday at 9, or Friday at 2", "I've booked it."],
+  ["exchange_rate", "1.2", "I've exchanged it."],
+  ["transfer_call", "", "Your payment went through."],
+  ["verify_caller", '{"ok":true}', "I've booked it."],
+])("the read %s is not taken for an action", (tool, words, text) => {
+  expect(claimsFalsely(text, evidence({ read: { [tool]: words } }))).toBe(true);
+});
+
+test.each(["", '{"ok":true}', '{"ticket_id":"T1"}'])(
+  "the tool picker's words for the result %j are spoken",
+  (words) => {
+    expectUntouched("That's done.", evidence({ read: { check_pin: words } }));
+  },
+);
+
 test("a claim is found at the end of a sentence of any length", () => {
   expect(claimsFalsely(`${"we have tables, ".repeat(500)}and I've booked one`, evidence({}))).toBe(true);
 });

@@ -16,16 +16,16 @@ export interface Clause {
 
 export const AUXILIARIES = wordSet("am is are was were has have had do does did");
 export const MODALS = wordSet("will would can could shall should may might must");
-export const CONDITION = pattern`\b(?:if|once|when|whenever|until|till|unless|whether|after|before|while|assuming|provided
-  |providing|suppose|supposing|as (?:soon|long) as|in case|in the event|the moment|by the time|where)\b`;
+export const CONDITION = pattern`\b(?:if|once|when|whenever|until|till|unless|whether|after|before|while|assuming
+  |provided|providing|suppose|supposing|as (?:soon|long) as|in case|in the event|the moment|by the time|where)\b`;
 const JOINERS = wordSet("and but so because since although though which plus");
 const MARK = /^[^\p{L}\d$£€]/u;
 /** Their "no" denies nothing, and their "and" joins nothing. */
-const ASIDES = pattern`\b(?:no (?:problem|worries|trouble|need to worry)|not (?:a problem|to worry)|do not worry|rest assured
-  |as (?:you )?(?:requested|asked|promised|discussed|agreed)|now that|once again)\b`;
+const ASIDES = pattern`\b(?:no (?:problem|worries|trouble|need to worry)|not (?:a problem|to worry)|do not worry
+  |rest assured|as (?:you )?(?:requested|asked|promised|discussed|agreed)|now that|once again)\b`;
 const AHEAD = /\b(?:go|gone|went) (?:(?:right )?ahead )?and\b/g;
-const INVERTED = pattern`^(?:(?:am|is|are|was|were|has|have|had|do|does|did|will|would|can|could|shall|should|may) (?:not )?
-  (?:i|we|you|it|that|this|there|they|he|she|the|your|any\w*|everything)|what|where|who|why|how)\b`;
+const INVERTED = pattern`^(?:(?:am|is|are|was|were|has|have|had|do|does|did|will|would|can|could|shall|should
+  |may) (?:not )?(?:i|we|you|it|that|this|there|they|he|she|the|your|any\w*|everything)|what|where|who|why|how)\b`;
 
 export function hasFiniteVerb(words: readonly string[]): boolean {
   return words.some(

@@ -22,8 +22,8 @@ export interface Claim {
 
 /** What follows these in a clause is denied, supposed or wished for. */
 const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
-  |(?:make|making|be) sure|ensure|(?<!(?:your|the|a) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything|why|how
-  |want(?! to (?:let|confirm))|need|would like)\b`;
+  |(?:make|making|be) sure|ensure|(?<!(?:your|the|a) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything
+  |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
 const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
@@ -48,7 +48,7 @@ export function findClaims(clauses: Clause[], sentence: string, isToolVerb: (ver
       if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown })) continue;
       const { tense, subject, rest, isActive } = form;
       const hasObject = isActive && rest.length > 0 && !PREPOSITIONS.has(rest[0]!);
-      const adverbs = clause.words.filter((word) => word === "also");
+      const adverbs = clause.words.filter((word) => word === "also" || word === "already");
       const words = [...adverbs, ...subject, ...rest];
       claims.push({ tense, verb, object: headOf(hasObject ? rest : subject), words, isNews });
     }

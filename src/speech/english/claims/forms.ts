@@ -31,9 +31,9 @@ const isAdverb = (word = ""): boolean =>
   ADVERBS.has(word) || /(?<!near|hard|rare|probab|possib|fami|ju|supp|app|rep|ita|assemb)ly$/.test(word);
 const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says show seems appears report note that");
 
-const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got|(?:was able|were able|managed) to get)
-  (?: now| just)?(?: got| had| gotten)?)
-  \s((?:you|it|that|them|him|her|everything)|(?:your|the|that|a|an|those|both)(?: (?!(?:i|you|we|that)\b)\S+){1,4})$`;
+const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got
+  |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?)\s((?:you|it|that|them|him|her
+  |everything)|(?:your|the|that|a|an|those|both)(?: (?!(?:i|you|we|that)\b)\S+){1,4})$`;
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
 const NO_REPORT = wordSet("you they he she who well thanks thank please let with like to get getting having");
 

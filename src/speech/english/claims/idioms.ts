@@ -1,6 +1,7 @@
 import { pattern } from "./pattern.js";
 
-const BE = pattern`\b(?:is|are|am|was|were|(?:has|have) been)(?: (?:now|all|already|just|still|also|(?!near|part)\w+ly))*`;
+const BE = pattern`
+  \b(?:is|are|am|was|were|(?:has|have) been)(?: (?:now|all|already|just|still|also|(?!near|part)\w+ly))*`;
 const GONE = /\b(?:(?:has|have|is) (?:\w+ )?gone|went)/;
 const DIARY = /(?:in|on) (?:the|our|my) (?:diary|calendar|books?|schedule)/;
 
@@ -9,12 +10,15 @@ export const IDIOMS = Object.entries({
   do: pattern`
     ${BE} (?:complete|successful|a success|good to go|in place|in effect|official|squared away|yours)\b
     |(?<!^(?:s?he|dr \w+|the doctor) )${BE} (?:(?:in|through)(?: now)?|up to date now)$|\bis now up to date
-    |${GONE} in\b|${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$|(?<=^(?:that|it) )(?:worked|did (?:it|the trick))$
-    |(?<=^(?:\w+ ){0,2})(?<!\b(?:to|please|is|are|of|for|a) )(?:complete|successful)$|^(?:success|all yours|done deal)$`,
+    |${GONE} in\b|${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$
+    |(?<=^(?:that|it) )(?:worked|did (?:it|the trick))$
+    |(?<=^(?:\w+ ){0,2})(?<!\b(?:to|please|is|are|of|for|a) )(?:complete|successful)$
+    |^(?:success|all yours|done deal)$`,
   book: pattern`
     ${BE} (?:down for|${DIARY})\b|(?<=^your name )${BE} down|(?<=^your \w+ )${BE} on(?= for)
     |(?<=^you )${BE} (?:in|on)(?= (?:for|at|with) (?!a\b|luck))
-    |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: now)?(?: got)? (?:you|him|her|them) (?:down(?! as)|in|on(?! the (?:line|phone)))\b
+    |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: now)?(?: got)? (?:you|him|her|them)
+      \s(?:down(?! as)|in|on(?! the (?:line|phone)))\b
     |(?<=\b(?:i|we) )(?:am|are) holding(?= (?:the|that|your|a|it)\b)
     |(?<=^you )have (?:already )?got(?= (?:\w+ ){1,2}(?:table|slot|place|spot|room|seats?|appointment)\b)`,
   add: pattern`
@@ -23,7 +27,7 @@ export const IDIOMS = Object.entries({
   send: pattern`
     ${BE} (?:on (?:its|their|the) way|en route|(?:heading|headed|coming) (?:your way|to you)|in the (?:mail|post))\b
     |${BE} in your inbox|${GONE} (?:out|off to|to)\b`,
-  order: pattern`${BE} on order`,
+  order: pattern`${BE} on order|(?<=\b(?:i|we) )have (?:got )?(?=.* on order$)`,
   pause: pattern`${BE} on (?:hold|pause)`,
   pay: pattern`
     \b(?:(?:has|have) come|came) (?:off|out of)|\b(?:has|have) left(?= your account)
@@ -33,7 +37,8 @@ export const IDIOMS = Object.entries({
     ${BE} (?:no longer (?:booked|active|scheduled|subscribed|enrolled|on|in)\b|off (?:the|your) \w+$|gone(?= from))
     |(?<=^(?:you|your .+) )(?:no longer have|is off$)`,
   be: pattern`
-    \b(?:is|are) (?:now|officially)\b(?! not| no)|\bnow (?:has|have|shows?|stands?|reads?|includes?|goes|ends|starts|runs)\b
+    \b(?:is|are) (?:now|officially)\b(?! not| no)
+    |\bnow (?:has|have|shows?|stands?|reads?|includes?|goes|ends|starts|runs)\b
     |(?<=^your (?:new|updated) (?:\w+ )?(?:address|email|number|password|pin|plan|appointment|time|date|seat|limit) )is\b
     |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^your .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,2} now$)
     |\b(?:is|are)(?= (?:active|live|on|off) (?:now|again)$)`,

@@ -86,7 +86,8 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (actions.includes("send") && isMessage) return MESSAGE.test(source.text) && isRelated;
   if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(said.object.join(" ")))
     return purpose.action === "exchange";
-  if (isRelated) return true;
+  if (isRelated || (actions.includes("book") && purpose.action === "join" && !/wait|list/.test(source.text)))
+    return true;
   if (shares(purpose.topics, HANDS_ON) && !shares(actions, ACQUIRES))
     return actions.length > 0 || shares(things, HANDS_ON);
   return isVague && actions.length === 0 && shares(said.topics, purpose.topics);

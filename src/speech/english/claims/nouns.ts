@@ -1,4 +1,5 @@
 import { wordSet } from "../../words.js";
+import { pattern } from "./pattern.js";
 import { byStem, isPast, stem } from "./verbs.js";
 
 const BOOKED = {
@@ -25,8 +26,9 @@ export const KINDS = [
   byStem(BOOKED),
 ] as const;
 
-export const MONEY =
-  /[$£€]|\b(?:money|funds?|payments?|dollars?|pounds?|euros?|bucks|fees?|charges?|deposit|balance|cost|price|fare|amount|refund|bill|total|difference)\b/;
+export const MONEY = pattern`
+  [$£€]|\b(?:money|funds?|payments?|dollars?|pounds?|euros?|bucks|fees?|charges?|deposit|balance|cost|price|fare
+  |amount|refund|bill|total|difference)\b`;
 export const MESSAGE =
   /\b(?:e?mails?|texts?|sms|messages?|confirmation|receipt|link|reminder|copy|invite|label|code)\b/;
 
@@ -34,12 +36,12 @@ export const PREPOSITIONS = wordSet(`for to from on in into onto at with by of o
   between within using per`);
 export const DETERMINERS = wordSet("the a an your this that these those his her their both all my our");
 /** Words that do not tell one write from another. */
-const VAGUE = wordSet(`i we you it he she they him them me us one ones everything everyone thing things that which
-  is are was were has have had be been being and or but so now just already also too well successfully officially up down
-  out back ahead away right there here new old same next first please thanks thank then again instead no not full
-  request requested details information info account system file records end side way today tonight tomorrow morning
-  afternoon evening night am pm oclock half past quarter shall will would can like good go time date day yours own
-  following original current whole entire sir madam people person party place effect immediately`);
+const VAGUE = wordSet(`i we you it he she they him them me us one ones everything everyone thing things that which is
+  are was were has have had be been being and or but so now just already also too well successfully officially up
+  down out back ahead away right there here new old same next first please thanks thank then again instead no not
+  full request requested details information info account system file records end side way today tonight tomorrow
+  morning afternoon evening night am pm oclock half past quarter shall will would can like good go time date day
+  yours own following original current whole entire sir madam people person party place effect immediately`);
 
 /** The stems of the words that say what a text is about, with the kind of each thing that it names. */
 export function topicsOf(words: readonly string[]): Set<string> {

@@ -27,10 +27,14 @@ const SIGNS: Partial<Record<Action, RegExp>> = {
   unblock: /(?<!in)active/,
 };
 const STATUS = stemSet("confirm complete process approve receive submit place issue apply post clear accept");
+const ONLY_SUCCESS = /^(?:\{(?:(?:"(?:ok|success|done)":true|"\w*(?:\bid|_id|Id)":[^,{}]+)[,}])+)?$/;
 const KEEPS = stemSet("set save hold store record request");
 
 /** Whether a read of this call, or a fact in the instructions, shows what the claim tells. */
 export function isBackedByRead(said: Said, evidence: Evidence): boolean {
+  // "That's done" is all that there is to say of a read that returned nothing but its success.
+  const last = evidence.read.at(-1);
+  if (said.verb === "do" && said.text === "that" && last && ONLY_SUCCESS.test(last.words)) return true;
   const isShown = evidence.read.findLast((outcome) => {
     const source = sourceOf(outcome);
     const about = new Set([...source.topics, ...purposeOfOutcome(outcome).topics]);
@@ -72,9 +76,12 @@ function shows(read: Read, said: Said): boolean {
 function hasVerb({ source, about }: Read, said: Said, isRelated: boolean): boolean {
   const { verb, actions, isNews, isVague, values } = said;
   const marks = values.filter(({ kind }) => kind === "day" || kind.startsWith("code"));
+  const sums = values.filter(({ kind }) => kind === "money");
   return [...source.happened].some(([done, beside]) => {
     const action = ACTION_OF.get(done);
     if (conflicts(marks, beside) && missing(marks, beside).length === marks.length) return false;
+    if (missing(sums, beside).length > 0 && beside.some(({ kind }) => kind === "count" || kind === "money"))
+      return false;
     if (action === "book") {
       const isTimetable = FREE.test(source.text) && source.text.includes("scheduled_");
       if (isTimetable || (!isRelated && said.things.size > 0 && values.length === 0)) return false;
@@ -112,7 +119,7 @@ function hasRecord(read: Read, said: Said, isRelated: boolean): boolean {
   }
   const hasSign = (action: Action): boolean =>
     SIGNS[action]?.test(source.text) === true &&
-    (isRelated || tense === "past" || action === "send" || action === "block");
+    (isRelated || /\balready\b/.test(said.text) || tense === "past" || action === "send" || action === "block");
   if (actions.some(hasSign)) return true;
   if (tense === "bare") return false;
   if (actions.length > 0 && !KEEPS.has(verb))

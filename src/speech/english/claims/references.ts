@@ -4,8 +4,9 @@ import { pattern } from "./pattern.js";
 import { isValueWord, valuesOf } from "./values.js";
 
 const REFERENCE = pattern`
-  \b(?:confirmation|reference|(?:booking|order|ticket|case|claim|cancellation|tracking|authori[sz]ation|transaction) (?:number|code|id))
-  (?: number| code| id)?(?: for(?: \w+){1,3}?)? (?:is :|is|:) (?!\w+ (?:digits|characters|letters))(.+)`;
+  \b(?:confirmation|reference|(?:booking|order|ticket|case|claim|cancellation|tracking|authori[sz]ation
+  |transaction) (?:number|code|id))(?: number| code| id)?(?: for(?: \w+){1,3}?)? (?:is :|is
+  |:) (?!\w+ (?:digits|characters|letters))(.+)`;
 
 const squash = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, "");
 

@@ -1,5 +1,6 @@
 import type { Claim } from "./find-claims.js";
 import { KINDS, topicsOf } from "./nouns.js";
+import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
 import { isValueWord, type Value, valuesOf } from "./values.js";
 import { type Action, ACTION_OF, stem } from "./verbs.js";
@@ -24,8 +25,8 @@ export interface Said extends Claim {
 const REPLACED = /\b(?:from (?=.* to )|instead of |rather than )(?:(?!to\b)\S+ ?){1,5}|\bquarter to \S+/g;
 /** The first "to" of "The flight from Oslo to Rome has been moved to Friday". */
 const ROUTE = /\bfrom (?:\S+ ){1,3}to (?=.* to )/;
-const NOT_AN_ACTION =
-  /\b(?:credit|debit) card|\b(?:payment|delivery|shipping|billing|email|mailing) (?:method|address|details)|\breturn (?:flight|trip|leg)|\bon file/g;
+const NOT_AN_ACTION = pattern`\b(?:(?:credit|debit) card|return (?:flight|trip|leg)|on file
+  |(?:payment|delivery|shipping|billing|email|mailing) (?:method|address|details))`;
 
 export function interpret(claim: Claim, sentence: string): Said {
   const text = claim.words.join(" ");

@@ -9,17 +9,23 @@ const OF_MONEY = pattern`(?=.*${MONEY})`;
 
 // These patterns read a verb's stem, such as "tak" for "taken", and then the words after it.
 
+const NO_DEED = pattern`look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research
+  |comparison|review|mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls
+  |questions`;
+const INFORMATION = /file|record|profile|details|answer|name|number|code|information|message|end|limit|error/;
+
 /** Phrases in which a verb of action tells of none, as in "I ran a search" and "I made a mistake". */
 const NO_ACTION_PHRASE = pattern`^(?:
-  (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?
-    (?:look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research|comparison|review
-    |mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls|questions)\b
-  |(?:finish|start|do) (?:to )?(?:check|look|search|review)|(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
-  |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|run (?:into|through|out)|put together|fil up$|cut (?:out|you off)
-  |(?:open|reach|receiv) (?:your|the|an) (?:account )?
-    (?:file|record|profile|details|answer|name|number|code|information|message|end|limit|error)\b
-  |confirm (?:that \S+ (?!for|with)\S|(?:your|the) (?:identity|details|availability|date of birth)|it is|there|we|as|you (?:are|have))
-  |mak (?:a note|note|sure)|(?:tak|writ|jot) ${OBJECT}down\b(?! to)|tak (?:note|your (?:name|details|number)|that to mean)
+  (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?${NO_DEED}\b
+  |(?:finish|start|do) (?:to )?(?:check|look|search|review)
+  |(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
+  |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|put together|fil up$
+  |run (?:into|through|out)|skip (?:a step|ahead)|cut (?:out|you off)
+  |(?:open|reach|receiv) (?:your|the|an) (?:account )?${INFORMATION}\b
+  |confirm (?:that \S+ (?!for|with)\S|it is|there|we|as|you (?:are|have))
+  |confirm (?:your|the) (?:identity|details|availability|date of birth)
+  |mak (?:a note|note|sure)|(?:tak|writ|jot) ${OBJECT}down\b(?! to)
+  |tak (?:note|your (?:name|details|number)|that to mean)
   |(?:schedul|set|set up|book) to (?:help|arrive|depart|leave|land|ship|start|begin|end|expire|open|close|take|be)\b)`;
 
 const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:your|the) (?:\w+ )?
@@ -34,7 +40,8 @@ const PHRASES = Object.entries({
   secure: pattern`get ${PERSON} (?:a|an|the|\w+ (?:seats|tickets))\b(?! few| couple| list)
     |(?:select|keep) (?:\S+ ){0,2}?(?:seat|room|table|slot)s? (?:\S+ )?for you
     |lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
-  apply: pattern`(?:use|cover|match|load) (?:${OF_MONEY}(?!.*\b(?:details|policy|options|history)\b)|your (?:voucher|points|credit|gift))`,
+  apply: pattern`(?:use|cover|match|load) (?:${OF_MONEY}(?!.*\b(?:details|policy|options|history)\b)
+    |your (?:voucher|points|credit|gift))`,
   do: pattern`get (?:your|the) \w+ in$|tak care|deal with|set up`,
   pause: pattern`(?:put|plac) (?:${OBJECT}on (?:hold|pause)|a (?:hold|freeze|block|stop))`,
   credit: pattern`(?:tak|knock) ${OF_MONEY}${OBJECT}off\b|(?:remov|drop|writ) ${OF_MONEY}

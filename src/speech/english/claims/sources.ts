@@ -31,16 +31,17 @@ export interface Source {
   hasMoney: boolean;
 }
 
-const LOOKS_UP = wordSet(`get find check list search look lookup fetch read show view query track status history policy
-  info details options slots availability available quote estimate hours eligibility summary price balance`);
+const LOOKS_UP = wordSet(`get find check list search look lookup fetch read show view query track status history
+  policy info details options slots availability available quote estimate hours eligibility summary price balance
+  rate rates rules limit window times total fee fees cost locator identity eta methods`);
 const NOUN = /(?:ing|ment|tion|[^s]s)$/;
 const NOT_SO = /\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing)\b[^,:]*$/;
 const EMPTY = wordSet("false null no none 0");
 const BEFORE_VERB = wordSet(". ? ! i and to will then be");
 /** A quoted phrase, unless it is a value in JSON. */
 const QUOTATION = /(?<!":\s?)(?<![\w.,!?])["“]\w[^"”\n]* [^"”\n]*["”](?!:)|(?<!\w)['‘][^\n]{12,200}?['’](?!\w)/g;
-const DIRECTS = pattern`\b(?:examples?|e\.g|such as|like|say|reply|respond|if|when|once|after|before|never|not|don't|only|must
-  |should|can|may(?! \d)|open|hours|available|assistant:|agent:)(?!\w)|day (?:to|through) \w+day`;
+const DIRECTS = pattern`\b(?:examples?|e\.g|such as|like|say|reply|respond|if|when|once|after|before|never|not|don't
+  |only|must|should|can|may(?! \d)|open|hours|available|assistant:|agent:)(?!\w)|day (?:to|through) \w+day`;
 
 type Outcome = Evidence["done"][number];
 
@@ -77,12 +78,14 @@ function toPurpose(name: string): Purpose {
   const at = words.findIndex((word) => ACTION_OF.has(stem(word)) && !NOUN.test(word));
   const verb = words.includes("cancel") ? "cancel" : stem(words[Math.max(at, 0)] ?? "");
   const actions = [verb, ...words.map(stem)].map((each) => ACTION_OF.get(each));
-  const action = actions.find((each) => each && each !== "any") ?? (verb === "set" ? "change" : actions[0]);
+  const named = actions.find((each) => each && each !== "any") ?? (verb === "set" ? "change" : actions[0]);
+  // To transfer or end a call is not to pay or to cancel.
+  const action = /^(?:transfer|end) .*\b(?:call|human|agents?|person|desk)\b/.test(words.join(" ")) ? undefined : named;
   return {
     verb,
     action,
     topics: topicsOf(words),
-    isCommand: at === 0,
+    isCommand: at === 0 && action !== undefined && !/^(?:schedule|order|bill|report|delivery.*)$/.test(name),
     looksUp: words.some((word) => LOOKS_UP.has(word)),
   };
 }

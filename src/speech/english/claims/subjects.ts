@@ -16,19 +16,21 @@ export interface Setting {
 const PERSONAL = /^(?:you|he|she)$|\b(?:your|his|her)\b/;
 const PRONOUN = /^(?:it|that|this|they|those|these|everything|both|all|)$/;
 const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:calls|a lot)$
-  |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company|business
-  |hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion|deadline|window|period
-  |policy|timetable|model|product|chef|wait|time|choice)$`;
+  |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company
+  |business|hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion
+  |deadline|window|period|policy|timetable|model|product|chef|wait|time|choice)$`;
 /** What is said of these in the present is no result. */
 const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?:your|this|the) call$/;
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
 const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
-const UNAVAILABLE =
-  /\b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b|^all (?:the |our )?\w+s are|^everything is \w+ on/;
+const UNAVAILABLE = pattern`
+  \b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b
+  |^all (?:the |our )?\w+s are|^everything is \w+ on`;
 const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
-const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely|upon
-  |online|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end|the start)|on the day
-  |in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)|for (?:all |any |large |small )?[a-z]+(?<!day|s|u)s$)\b`;
+const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely
+  |upon|online|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
+  |the start)|on the day|in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)
+  |for (?:all |any |large |small )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
   /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|the \w+ (?:is|has))\b)/g;
@@ -46,7 +48,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   const isPersonal = PERSONAL.test(subject);
   const isForCaller = /\b(?:you|your)\b/.test(after);
 
-  if (tense === "own" || (isIdiom && verb === "book" && /^(?:i|we)$/.test(subject))) return true;
+  if (tense === "own" || (isIdiom && /^(?:book|order)$/.test(verb) && /^(?:i|we)$/.test(subject))) return true;
   // A relative clause only says which thing is meant.
   if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
   const wasTold = /^(?:notified|informed|alerted|told|contacted)$/.test(verb);
@@ -90,8 +92,11 @@ function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNew
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
   if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
-  if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !/^your /.test(clause)) return false;
+  if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your "))
+    return false;
   if (isRule(clause, isPersonal || isPronoun)) return isIdiom === true && verb === "send";
+  if (/\b\w+days$/.test(clause) && !/^(?:booked|enrolled|registered|scheduled|signed|confirmed|book)$/.test(verb))
+    return false;
   if (isPersonal) return true;
   const isPlural =
     !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && clause.includes(" are ") && !head.some(isValueWord);

@@ -3,14 +3,15 @@ import { wordSet } from "../../words.js";
 /** Each base form, then its irregular past forms. */
 const IRREGULAR = new Map(
   `begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, choose chose chosen,
-  come came, cut cut, deal dealt, do did done, draw drew drawn, find found, forget forgot forgotten, freeze froze frozen,
-  get got gotten, give gave given, go went gone, hear heard, hide hid hidden, hold held, keep kept, leave left, lend lent,
-  let let, lose lost, make made, mean meant, pay paid, prepay prepaid, put put, rebuild rebuilt, redo redid redone,
-  repay repaid, resend resent, reset reset, rewrite rewrote rewritten, ring rang rung, run ran, say said, see saw seen,
-  sell sold, send sent, set set, shut shut, speak spoke spoken, spend spent, split split, strike struck, take took taken,
-  tell told, think thought, throw threw thrown, undo undid undone, unfreeze unfroze unfrozen, override overrode overridden,
-  cast cast, forgive forgave forgiven, light lit, show shown, teach taught, tear tore torn, withhold withheld,
-  use used, tie tied, owe owed, withdraw withdrew withdrawn, write wrote written`
+  come came, cut cut, deal dealt, do did done, draw drew drawn, find found, forget forgot forgotten,
+  freeze froze frozen, get got gotten, give gave given, go went gone, hear heard, hide hid hidden, hold held,
+  keep kept, leave left, lend lent, let let, lose lost, make made, mean meant, pay paid, prepay prepaid, put put,
+  rebuild rebuilt, redo redid redone, repay repaid, resend resent, reset reset, rewrite rewrote rewritten,
+  ring rang rung, run ran, say said, see saw seen, sell sold, send sent, set set, shut shut, speak spoke spoken,
+  spend spent, split split, strike struck, take took taken, tell told, think thought, throw threw thrown,
+  undo undid undone, unfreeze unfroze unfrozen, override overrode overridden, cast cast, forgive forgave forgiven,
+  light lit, show shown, teach taught, tear tore torn, withhold withheld, use used, tie tied, owe owed,
+  withdraw withdrew withdrawn, write wrote written`
     .split(/,\s+/)
     .map((forms) => forms.split(" "))
     .flatMap(([base, ...past]) => past.map((form): [string, string] => [form, base!])),
@@ -43,34 +44,37 @@ export function byStem<Name extends string>(groups: Record<Name, string>): Reado
 
 /** Verbs of perceiving, thinking, saying and looking up. Every other verb is an action. */
 export const NO_ACTION = stemSet(`
-  see hear notice spot find locate look check doublecheck recheck search review examine inspect read scan browse view
-  retrieve fetch access load identify verify validate authenticate match compare track trace count calculate recalculate
-  compute estimate total tally figure determine discover learn gather research investigate explore consult analyse analyze
-  assess evaluate test detect observe listen catch miss overlook lose narrow filter pick choose select shortlist query dig
-  think believe know understand misunderstand mishear misheard misread misspoke assume guess suppose realise realize
-  recognise recognize remember recall forget wonder consider decide expect hope want wish like love enjoy prefer intend
-  mean plan imagine presume suspect doubt confuse mix muddle mistake interpret appreciate agree need try attempt fail
-  round skip struggle wait encounter experience come go get keep seem appear happen work help serve use live
-  say speak talk mention explain describe state repeat answer reply respond suggest recommend advise offer propose
-  quote list outline summarise summarize cover clarify spell pronounce phrase apologise apologize thank promise warn
-  interrupt refer discuss show provide present point note acknowledge ask tell greet`);
+  see hear notice spot find locate look check doublecheck recheck search review examine inspect read scan browse
+  view retrieve fetch access load identify verify validate authenticate match compare track trace count calculate
+  recalculate compute estimate total tally figure determine discover learn gather research investigate explore
+  consult analyse analyze assess evaluate test detect observe listen catch miss overlook lose narrow filter pick
+  choose select shortlist query dig think believe know understand misunderstand mishear misheard misread misspoke
+  assume guess suppose realise realize recognise recognize remember recall forget wonder consider decide expect hope
+  want wish like love enjoy prefer intend mean plan imagine presume suspect doubt confuse mix muddle mistake
+  interpret appreciate agree need try attempt fail round struggle wait encounter experience come go get keep seem
+  appear happen work help serve use live say speak talk mention explain describe state repeat answer reply respond
+  suggest recommend advise offer propose quote list outline summarise summarize cover clarify spell pronounce phrase
+  apologise apologize thank promise warn interrupt refer discuss show provide present point note acknowledge ask
+  tell greet`);
 
 /** Participles that describe how a thing or a person is, and report no action of the bot's. */
 export const DESCRIBES = stemSet(`
-  locate base situate include exclude require allow permit entitle qualify limit restrict prohibit expect suppose design
-  intend know call name interest please delight excite worry concern frustrate disappoint annoy tire satisfy surprise
-  bother stress invite encourage welcome bless marry relate associate link tie attach connect disconnect equip staff own
-  operate manage train license cover protect insure guarantee damage break delay expire outdate overdraw sell stock price
-  value rate rank cap fix leave crowd pack complicate detail dedicate commit oblige owe accept support affect hurt injure
-  decline deny reject refuse prepare build found bake cook grill fry roast source cater discount mistake advance exceed steal teach`);
+  locate base situate include exclude require allow permit entitle qualify limit restrict prohibit expect suppose
+  design intend know call name interest please delight excite worry concern frustrate disappoint annoy tire satisfy
+  surprise bother stress invite encourage welcome bless marry relate associate link tie attach connect disconnect
+  equip staff own operate manage train license cover protect insure guarantee damage break delay expire outdate
+  overdraw sell stock price value rate rank cap fix leave crowd pack complicate detail dedicate commit oblige owe
+  accept support affect hurt injure decline deny reject refuse prepare build found bake cook grill fry roast source
+  cater discount mistake advance exceed steal teach`);
 
 const ACTIONS = {
   cancel: `cancel stop terminate end close remove delete drop withdraw void revoke unsubscribe unenrol scrap release
     deactivate disable discontinue erase undo`,
   book: "book reserve schedule appoint pencil rebook",
   join: "enrol register registration subscribe join waitlist add",
-  change: `change update move reschedule switch modify modification amend edit adjust upgrade downgrade correct swap shift
-    extend extension increase decrease reduce lower reset redirect reroute postpone bump rename alter revise convert`,
+  change: `change update move reschedule switch modify modification amend edit adjust upgrade downgrade correct swap
+    shift extend extension increase decrease reduce lower reset redirect reroute postpone bump rename alter revise
+    convert`,
   pay: "pay charge debit bill settle transfer wire deposit deduct prepay repay",
   refund: "refund reimburse credit waive reverse compensate",
   send: `send resend email text message mail forward notify inform alert ship dispatch deliver delivery share page fax
@@ -82,9 +86,9 @@ const ACTIONS = {
   unblock: "unblock unfreeze unlock reactivate restore resume reinstate activate enable",
   record: "record log file report lodge escalate flag mark store",
   // These say only that something was done. A noun beside them may say what.
-  any: `do complete process confirm set sort handle finish finalise finalize submit place make create issue start initiate
-    open raise apply put enter receive approve arrange organise organize request save secure hold assign generate
-    authorise authorize resolve action execute redeem post clear take give`,
+  any: `do complete process confirm set sort handle finish finalise finalize submit place make create issue start
+    initiate open raise apply put enter receive approve arrange organise organize request save secure hold assign
+    generate authorise authorize fix resolve action execute redeem post clear take give`,
 };
 
 /** Verbs that can report the same write. */

@@ -4,8 +4,7 @@ import { areOtherThings, MONEY, shares } from "./nouns.js";
 import { conflicts, missing, type Said } from "./said.js";
 import { purposeOfOutcome, purposeOfTool, type Source, sourceOf } from "./sources.js";
 import type { Value } from "./values.js";
-
-const ONLY_SUCCESS = /^(?:\{"(?:ok|success|done)":true\})?$/;
+import { ACTION_OF } from "./verbs.js";
 
 /** Whether a write of this call, which no later one undid, can be what the claim means. */
 export function isBackedByWrite(said: Said, evidence: Evidence): boolean {
@@ -32,10 +31,13 @@ export function wasCancelled({ values, things }: Said, { done }: Evidence): bool
   });
 }
 
-/** A read whose name is an action, as `send_text` is, or that has nothing to tell but its success. */
-function acts(read: Evidence["read"][number], { verb }: Said): boolean {
-  const purpose = purposeOfOutcome(read);
-  return !purpose.looksUp && (purpose.isCommand || purpose.verb === verb || ONLY_SUCCESS.test(read.words));
+/** Whether a read is named for the action that is claimed, as `send_text` is. */
+function acts(read: Evidence["read"][number], said: Said): boolean {
+  const { verb, action, topics, isCommand, looksUp } = purposeOfOutcome(read);
+  if (looksUp) return false;
+  if (!isCommand) return verb === said.verb && !ACTION_OF.has(verb);
+  const isUnnamed = said.isVague && said.actions.length === 0;
+  return verb === said.verb || isUnnamed || said.actions.some((each) => each === action) || shares(said.things, topics);
 }
 
 /** All the writes count together, since one sentence may tell of two bookings. */
@@ -70,7 +72,7 @@ function namesAnother({ names, text, isFurther, object }: Said, source: Source):
   if (isFurther) return true;
   if (source.names.size > 0 && names.includes(object.join(" "))) return true;
   const places = (within: string, named: Iterable<string>): string[] =>
-    [...within.matchAll(/\b(to|with) (?:dr\.? )?(\p{L}+)/gu)].flatMap(([, place, name]) =>
+    [...within.matchAll(/\b(to|with|in) (?:dr\.? )?(\p{L}+)/gu)].flatMap(([, place, name]) =>
       [...named].includes(name!) ? place! : [],
     );
   // A town may have a code in the write.
