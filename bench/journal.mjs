@@ -1,6 +1,6 @@
 // Event-loop lag while the journal commits, beside an idle loop and the same commits made on the loop.
 // Run `npm run build`, then `node bench/journal.mjs [SECONDS]`. The files go in TMPDIR, so that picks the disk.
-// With --large first, it measures a journal of a million rows instead, which takes 2 GB of disk in SQLite.
+// With --large first, it measures a journal of a million rows instead, which takes 1.2 GB of disk in SQLite.
 // PostgreSQL URLs after SECONDS are measured instead. Give scratch databases, since the entries stay in them.
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
