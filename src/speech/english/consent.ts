@@ -1,96 +1,80 @@
-import { anyOf, wordSet, wordsOf } from "../words.js";
-import { isAgreement } from "./consent/agreement.js";
-import { isPlainQuestion, startsQuestion } from "./consent/questions.js";
-import { CHANGE, HESITATION, VALUE } from "./vocabulary.js";
+import type { AnswerContext } from "../language.js";
+import { agrees } from "./consent/agreement.js";
+import { asideOf } from "./consent/asides.js";
+import { holdsNothing } from "./consent/empty.js";
+import { labelsOf } from "./consent/labels.js";
+import { type Proposal, proposalOf } from "./consent/proposal.js";
+import { questionAt, requestsChange } from "./consent/questions.js";
+import { type Mention, mentionsOf } from "./consent/roles.js";
+import { is, tokensOf, valueKind } from "./consent/tokens.js";
 
 /** Nobody agrees at this length, and it bounds the work. */
-const MAX_CHARACTERS = 400;
-
-/** "Yes?", "that's right?" and "okay, book it?" ask. "Yes, that's right?" has a stray mark. */
-const ASKS = /^(?!ye(?:s|ah|p)\b[,.! ]+(?:that|it|this)|.*why not\?$)[^?]*\?/i;
-const DOUBT = new RegExp(
-  anyOf(`not (?:\\w+ ){0,2}(?:sure|certain), no (?:\\w+ )?(?:idea|clue|knowledge), not a clue, yes (?:or|and) no,
-    (?:dont|do not|didnt|did not|cant|cannot|couldnt|could not) (?:\\w+ )?(?:know|hear|catch|get|understand|decide|say|tell|remember|answer|have),
-    no (?:problem|worries|doubt), why not, (?:cant|cannot) wait, maybe, might`),
-  "g",
-);
-const REFUSAL = new RegExp(
-  anyOf(`no, nope, nah, nay, naw, negative, not, dont, never, nevermind, isnt, wont, doesnt, wrong, incorrect,
-    inaccurate, untrue, false, cancel, stop, abort, quit, forget (?:it|that|about), scratch that, uh uh, nuh uh,
-    ill pass, changed? my mind`),
-);
-/** Words of doubt, of asking for a repeat, and the small words around them. */
-const EMPTY = wordSet(`i im ill id me my you your it its that thats this there the a an is are was am be do does did
-  dont didnt cant cannot couldnt can could would will have has to of or and so if for about at all not no well oh
-  please sorry pardon excuse what whats huh eh hello hi hey thanks thank say said repeat repeated again once more just
-  come hear heard catch get got missed understand question last part thing maybe perhaps possibly probably might guess
-  suppose think know dunno sure unsure certain uncertain idea clue depends either both quite really let see hold hang
-  on wait moment second sec minute give decide answer need want yourself louder slower slowly still yes yeah okay ok
-  right fine good alright but like kind sort mean then one time
-  were we he been as with from back over by run tell told ask asked restate rephrase speak up whatever hard breaking
-  information knowledge response message honestly exactly havent`);
-const REQUEST = new RegExp(
-  anyOf(`doctor, dr, nurse, agent, operator, human, person, representative, someone, desk, transfer, help, urgent,
-    emergency, routine, follow, bye, goodbye, how, where, when, who, why, which, what time, address, name, price, cost`),
-);
+const MAX_CHARACTERS = 600;
+const MAX_EARLIER = 5;
 
 /**
- * Whether an answer to a read-back agrees to it. Only known ways of agreeing count as "yes".
- * @example classifyConsent("yes, please") // "yes"
+ * Whether an answer to a read-back agrees to it: it affirms, and all else in it is courtesy or restates what was asked.
+ * @example classifyConsent("Yes, go ahead with cancelling it", "Shall I cancel your order?") // "yes"
  */
-export function classifyConsent(text: string): "yes" | "no" | "unclear" {
+export function classifyConsent(text: string, readBack?: string, context?: AnswerContext): "yes" | "no" | "unclear" {
   if (typeof text !== "string") throw new TypeError(`classifyConsent needs a string, not ${typeof text}.`);
-  if (readYes(text)) return "yes";
-  return REFUSAL.test(wordsOf(text).join(" ").replace(DOUBT, "")) ? "no" : "unclear";
+  if (readBack !== undefined && typeof readBack !== "string") {
+    throw new TypeError(`classifyConsent needs the read-back as a string, not ${typeof readBack}.`);
+  }
+  const answer = read(text);
+  const proposal = proposalOf(readBack, context?.tool);
+  const question = questionAt(answer, text.slice(0, MAX_CHARACTERS));
+  if (question === undefined && text.length <= MAX_CHARACTERS) {
+    if (agrees(answer, proposal)) return "yes";
+    const aside = asideOf(answer, proposal);
+    if (aside) return wasSaid(aside, context?.earlier ?? []) ? "yes" : "unclear";
+  }
+  return refuses(answer.slice(0, question || undefined), proposal, question === 0) ? "no" : "unclear";
 }
 
-/** The plain question that came with a yes, as it was worded. */
+/** The question in an answer, as it was worded. A request for a change is a correction, and not a question. */
 export function questionAfterYes(text: string): string | undefined {
-  return readYes(text)?.question;
+  const answer = read(text);
+  const start = questionAt(answer, text.slice(0, MAX_CHARACTERS));
+  if (start === undefined || text.length > MAX_CHARACTERS || requestsChange(answer.slice(start))) return undefined;
+  const corrects = (each: Mention, at: number): boolean =>
+    is(each, "but") ? answer.slice(at, start).some(valueKind) : is(each, "instead rather make meant");
+  return answer.slice(0, start).some(corrects) ? undefined : text.slice(answer[start]?.at).trim();
 }
 
 /** Whether an answer holds nothing for the model to act on, so that asking again is the best reply. */
 export function isPlainlyUnclear(text: string): boolean {
-  if (classifyConsent(text) !== "unclear") return false;
-  const words = wordsOf(text).filter((word) => !HESITATION.test(word));
-  const said = words
-    .join(" ")
-    .replace(/\b(?:(?:one|a) (?:more time|second|sec|moment|minute)|either one|wait|hold on|hang on|but)\b/g, "");
-  if (VALUE.test(said) || CHANGE.test(said) || REQUEST.test(said) || /\b(?:the|that) second\b/.test(said)) return false;
-  const unknown = words.filter((word) => !EMPTY.has(word));
-  // A short answer with one strange word is taken for a recogniser's slip ("Ness, please"), unless it follows a yes.
-  return unknown.length === 0 || (unknown.length === 1 && words.length <= 2 && !isAgreement(words.slice(0, 1)));
+  return text.length <= MAX_CHARACTERS && holdsNothing(read(text)) && classifyConsent(text) === "unclear";
 }
 
-function sentencesOf(text: string): string[][] {
-  return text.split(/(?<!\b(?:Dr|Mrs?|Ms|St))[.?!;]/i).map(wordsOf);
+function read(text: string): Mention[] {
+  return mentionsOf(tokensOf(text.slice(0, MAX_CHARACTERS)));
 }
 
-/** "Where is it? With Patel, please." has a second sentence that is neither. */
-function asksOrAgrees(words: string[]): boolean {
-  return (
-    words.length === 0 ||
-    startsQuestion(words.join(" ")) ||
-    isAgreement(words) ||
-    /^(?:please|thanks|thank you)$/.test(words.join(" "))
-  );
+/** Whether the model has already heard all of a remark, and kept the proposal as it was. */
+function wasSaid(aside: readonly Mention[], earlier: readonly string[]): boolean {
+  const said = new Set(earlier.slice(-MAX_EARLIER).flatMap((text) => read(text).map(({ stem }) => stem)));
+  return aside.every(({ kind, stem }) => (kind !== undefined && kind !== "NOT") || said.has(stem));
 }
 
-function readYes(text: string): { question?: string } | undefined {
-  // Signs such as a thumb turned down or "$" carry a meaning that the words lack.
-  if (text.length > MAX_CHARACTERS || /\p{S}/u.test(text.replace(/[👍`]/gu, ""))) return undefined;
-  const tokens = [...text.matchAll(/[\p{L}\p{M}\p{N}][\p{L}\p{M}\p{N}'’‘`]*/gu)];
-  const words = tokens.map((token) => wordsOf(token[0]).join(""));
-  const agrees = (count: number): boolean =>
-    isAgreement(words.slice(0, count)) && !ASKS.test(text.slice(0, tokens[count]?.index));
-  if (agrees(words.length)) return {};
-  for (const [index, token] of tokens.entries()) {
-    const rest = words.slice(index).join(" ");
-    if (index === 0 || words[index] === "please" || !startsQuestion(rest)) continue;
-    if (agrees(index) && isPlainQuestion(rest, words.slice(0, index).join(" "))) {
-      const question = text.slice(token.index).trim();
-      return sentencesOf(question).every(asksOrAgrees) ? { question } : undefined;
-    }
-  }
-  return undefined;
+function refuses(answer: readonly Mention[], proposal: Proposal, isQuestion: boolean): boolean {
+  const labels = labelsOf(answer, proposal);
+  return answer.some((each, at) => {
+    if (labels[at] !== "NEW" || (isQuestion && at > 0)) return false;
+    if (is(each, "REFUSAL") || (each.action === "cancel" && each.isVerb)) return true;
+    if (is(each, "mind")) return is(answer[at - 2], "change changed");
+    // "Not sure" and "I didn't catch that" are doubt.
+    const doubts = answer
+      .slice(at + 1, at + 4)
+      .some(
+        (next) =>
+          !next.pause &&
+          is(next, "SURE idea clue knowledge know hear catch get understand decide say tell remember answer have"),
+      );
+    return (
+      is(each, "no not never") &&
+      !(doubts && !answer[at + 1]?.pause && !is(answer[at + 1], "i")) &&
+      !is(answer[at - 1], "or and")
+    );
+  });
 }

@@ -1,43 +1,84 @@
-import { distance } from "fastest-levenshtein";
-import { wordSet } from "../../words.js";
-import { HESITATION } from "../vocabulary.js";
-import { ENDORSEMENT, GOOD, HARMLESS, OPENER, VERB, YES } from "./agreement-words.js";
-import { IDIOMS } from "./idioms.js";
-import { NOT_AGREEMENT } from "./not-agreement.js";
+import { labelsOf } from "./labels.js";
+import type { Proposal } from "./proposal.js";
+import { altersLists } from "./restatement.js";
+import type { Mention } from "./roles.js";
+import { pattern, shapeOf } from "./shape.js";
+import { is } from "./tokens.js";
 
-const KNOWN = new RegExp(`${ENDORSEMENT}|${GOOD}|${YES}|${VERB}`, "g");
-/** "Book it" agrees. "Book a table" is a new request. */
-const ORDER =
-  `(?!get|make|verify)${VERB}(?: (?:it|that|this|them|those|em|please|now|away|further|with)\\b|(?<!to \\w+)$)|` +
-  `(?:i|we|can|do) confirm\\b|confirming\\b|${VERB} (?:the|my|that) (?:reservation|booking|appointment|payment|purchase|tickets?|table|song|movie|transfer|order|transaction|ride|cab|visit|seats?|bus|flight|music)\\b`;
-/** The agreement comes first, or after the bare frame of a sentence: "that all sounds", but not "make it". */
-const AGREES = new RegExp(`^(?:${OPENER} )*(?:${ENDORSEMENT}|${GOOD}|${YES}|${ORDER})`);
+const APPROVAL = "(?:GOOD|RIGHT|CORRECT|OKAY)";
+const IT = "(?:it|that|this|them|those|these)";
+const SPEAKER = "(?:i|we)";
+const FACT = "(?:details|info|information|number|total|amount|price|cost|address)";
+const THE = "(?:the|my|our|this|that)";
+/** The start of a clause, which a recogniser does not mark. */
+const START = `(?:^|(?<=\\b(?:YES|SURELY|SURE|THANKS|UM|and|so|am|help me|${APPROVAL}) ))`;
+/** What may lead into an order: "let's", "you can", "I'd like you to". */
+const BIDDING = `${START}(?:lets |you (?:can|may) |${SPEAKER} (?:would |do )?WANT (?:you )?to )?`;
 
-/** A typing mistake in one of these is let pass beside an agreement. It never makes one. */
-const OFTEN_MISTYPED = [
-  ...wordSet(`yes correct perfect please proceed details confirm sounds reservation right alright great thats thanks enough
-  confirmed exactly everything appointment information absolutely definitely excellent wonderful fantastic awesome appreciate`),
-];
+/** The ways to affirm. */
+const AFFIRMS = [
+  // To say so.
+  `YES, SURELY, SURE, PROCEED, AGREE, ${SPEAKER} (?:can |do )?CONFIRM, (?:my|have|you) LEAVE, afraid so, LEAVE (?:\\w+ )*(?:allowed|granted)`,
+  // To approve, but not as in "the right card" or "you've been great".
+  `(?<!\\b(?:DET|been) )${APPROVAL}, (?:BE|WANT) DET ${APPROVAL}, SUITS, (?:will|would|should|ought to) do, SEEMS (?:like|as) (?:a THING|what),
+    ${SPEAKER} (?:would )?WANT (?:${IT}|to$), (?:is|be) (?:what|how|true|(?:the|my) (?:one|place|plan|choice|thing)),
+    that (?:is|would be) (?:about )?it, is a go, that (?:is|was) my (?:order|request), you (?:have )?(?:got|gotten|have) it`,
+  // To give the order.
+  `${BIDDING}(?:DO|CONFIRM|do|go|submit|start|begin), ${BIDDING}LIGHT (?:${IT}|${THE}|with),
+    ${SPEAKER} will (?:take ${IT}|go with)`,
+  // To give the question's verb back.
+  `^(?:i (?:do|am|am in|would)|(?:that )?it (?:is|does)|you (?:have|did|can|may))(?: thanks| please)*$, ^please$`,
+].map(pattern);
 
-/** Whether these words agree, and do nothing else. */
-export function isAgreement(words: string[]): boolean {
-  const plain = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), words.join(" "));
-  const unknown = plain
-    .replace(KNOWN, "")
-    .split(" ")
-    .filter((word) => word && !HARMLESS.has(word) && !HESITATION.test(word));
-  if (!unknown.every(isMistyped)) return false;
-  const said = plain
-    .split(" ")
-    .map((word) => (unknown.includes(word) ? "oh" : word))
-    .join(" ");
-  return AGREES.test(said) && !NOT_AGREEMENT.test(said);
-}
+/** The ways in which harmless words do something other than agree. */
+const DISAGREES = [
+  // To break off.
+  `(?:DET|into|with|of|and|as|by|about|from|at|i|we|UM|pretty|(?<!(?:YES|SURE) )lets|(?<!(?:WANT|happy|glad|listen) )to|(?<!SAID )for)$,
+    (?<!(?:do|it|afraid|THANKS|GOOD) )so$, (?<!(?:what|as|how|all|that|THING|SURELY) )${SPEAKER} (?:would )?WANT$,
+    (?<!\\b(?:PRO|SURE|SURELY) )(?:will|may|can|should)$, (?:ASKED|THING) (?:is|are|was)$,
+    (?:YES|SURE|${APPROVAL}) and (?:the|my) (?:ASKED|THING)$`,
+  // To decline politely, or with irony.
+  `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted)(?! (?:with|to|for)\\b), would have, ^yeah right$,
+    you (?:wish|will)$, (?:to|on|from|use) your ASKED,
+    ^(?!.*YES).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
+  // To put it off, or to keep it for oneself.
+  `(?:have|has|got) to (?!say\\b)\\w+, need to (?!DO|PROCEED|do$)\\w+, ${SPEAKER} (?:may|should|could), (?:could|may) (?:be|SUITS),
+    ${SPEAKER} (?:will|am going to) (?:(?!pay the)DO|do|confirm(?! ${IT})|verify|SEEMS|(?!take|go)LIGHT), i can DO, pretty SURE, be SURE, look (?:at|into),
+    WANT to (?:look|verify|read|understand)`,
+  // To ask for a correction, or for the details once more.
+  `${BIDDING}correct (?:${IT}(?: THANKS)?$|${THE} \\w+$), (?:to|can|please) correct, (?:make|get|put) ${IT} (?:RIGHT|CORRECT),
+    ${START}(?:CONFIRM|read|say) (?:the ${FACT}$|${IT} (?:out|to)), (?:need|want) (?:it )?to be`,
+  // To talk of something else.
+  `(?:hear|heard|got) you, (?:am|are) (?:here$|there$|(?:in|at|on) DET), ^OKAY i SAID$,
+    ${SPEAKER} (?:have |had )?(?:DO|work), ${SPEAKER} (?:have|had)(?: got)? (?:DET|ASKED|THING), been (?:DO|ASKED), transfer (?:me|us), WANT (?:help|assistance)`,
+  // To ask for a fact, with no question.
+  `(?:WANT|get) (?:the|a) (?:ASKED )?${FACT}(?! (?:to|DO))\\b, (?:^|(?<=\\b(?:YES|OKAY|GOOD) ))(?:the )?${FACT}(?: THANKS)?$`,
+].map(pattern);
 
-function isMistyped(word: string): boolean {
-  const letters = (text: string): string => Array.from(text).sort().join("");
-  return OFTEN_MISTYPED.some((known) => {
-    if (word.length < 4 || word[0] !== known[0]) return false;
-    return distance(word, known) === 1 || (known.length > 5 && letters(word) === letters(known));
-  });
+/** With no read-back, "a table" or "by bus" cannot be told from a new request. */
+const NAMES_ITS_OWN = pattern(
+  `(?:a|an) (?:GOOD )?ASKED, (?:^|YES |OKAY )(?:PREP |all )?(?:DET )?ASKED(?: THANKS)?$, and (?:DET )?ASKED, as for, ^i would WANT to DO$`,
+);
+/** These ask for things to stay as they are: "I need it", "go ahead with my order". */
+const CLINGS = pattern(
+  `(?:(?<!ASKED )(?:WANT|continue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
+);
+/** "That's okay" declines an offer, unless the question was whether it is okay. */
+const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");
+
+/** Whether an answer affirms, and holds nothing else but courtesy and what was asked. */
+export function agrees(answer: readonly Mention[], proposal: Proposal): boolean {
+  const labels = labelsOf(answer, proposal);
+  if (labels.includes("NEW") || altersLists(answer, proposal)) return false;
+  const shape = shapeOf(answer, labels)
+    .replace(/\w*_FILLER ?/g, "")
+    .trim();
+  if (!proposal.known && NAMES_ITS_OWN.test(shape)) return false;
+  if (proposal.undoes && CLINGS.test(shape)) return false;
+  const isContracted = answer[0]?.at === answer[1]?.at;
+  if (isContracted && WAVES_OFF.test(shape) && !proposal.forms[0]?.slice(-4).some((asked) => is(asked, "OKAY")))
+    return false;
+  // Alone, "cancel" or "cancel that" may call off the cancelling.
+  if (answer[0]?.action === "cancel" && answer.slice(1).every((each) => is(each, "that"))) return false;
+  return AFFIRMS.some((way) => way.test(shape)) && !DISAGREES.some((way) => way.test(shape));
 }

@@ -1,0 +1,91 @@
+import { wordSet } from "../../words.js";
+
+/** A word without its inflection: "cancelling", "cancelled" and "cancels" give one stem. */
+export function stemOf(word: string): string {
+  const singular = word.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^su])s$/, "");
+  const root = singular.replace(/ied$/, "y").replace(/(?<=[aeiouy].*)(?:(?<!e)ed|ing)$|(?<=...at)ion$/, "");
+  return root.replace(/(?<=...)e$/, "").replace(/([^aeiou])\1$/, "$1");
+}
+
+/** Each action, with its close synonyms and the forms that no inflection gives. */
+const ACTIONS = {
+  book: "book reserve reservation schedule secure pencil appointment",
+  buy: "buy bought purchase order",
+  pay: "pay paid payment charge bill debit settle",
+  send: "send sent ship deliver delivery dispatch forward",
+  transfer: "transfer wire",
+  open: "open create raise file log",
+  add: "add addition include",
+  renew: "renew renewal",
+  keep: "keep kept",
+  play: "play playback stream cast",
+  rent: "rent rental hire",
+  tell: "tell told notify inform",
+  change: "change modify modification update amend amendment adjust adjustment alter edit switch",
+  move: "move reschedule rebook redirect shift",
+  exchange: "exchange swap replace replacement",
+  increase: "increase",
+  lower: "lower reduce reduction decrease",
+  upgrade: "upgrade",
+  downgrade: "downgrade",
+  refund: "refund reimburse reimbursement",
+  return: "return",
+  cancel:
+    "cancel cancellation cancelation terminate termination unsubscribe scrap stop disconnect discontinue void revoke",
+  remove: "remove removal delete deletion erase drop",
+  close: "close closure shut",
+  pause: "pause suspend suspension postpone",
+  block: "block freeze frozen",
+  activate: "activate activation enable",
+  deactivate: "deactivate deactivation disable",
+  register: "register registration enrol enrolment enrollment subscribe",
+} as const;
+
+export type Action = keyof typeof ACTIONS;
+
+const ACTION_OF = new Map(
+  Object.entries(ACTIONS).flatMap(([action, words]) =>
+    [...wordSet(words)].map((word) => [stemOf(word), action as Action] as const),
+  ),
+);
+
+export function actionOf(stem: string): Action | undefined {
+  return ACTION_OF.get(stem);
+}
+
+/** Looser words for an action, which say nothing new once it was asked: to reschedule is to change. */
+export const ALSO_CALLED: Partial<Record<Action, readonly Action[]>> = {
+  move: ["change", "send", "transfer"],
+  change: ["move", "exchange"],
+  book: ["buy"],
+  pause: ["block"],
+  exchange: ["change"],
+  upgrade: ["change"],
+  downgrade: ["change"],
+  increase: ["change", "open"],
+  lower: ["change"],
+  transfer: ["send", "move", "pay"],
+  pay: ["send"],
+  buy: ["pay", "send"],
+  add: ["open"],
+  rent: ["book"],
+  cancel: ["remove"],
+  close: ["cancel"],
+  tell: ["send"],
+};
+
+/** Actions that bring a thing about. The thing often has the same name: an order, a booking, a charge. */
+export const MAKING: ReadonlySet<Action> = new Set([
+  "book",
+  "buy",
+  "rent",
+  "pay",
+  "send",
+  "transfer",
+  "add",
+  "renew",
+  "keep",
+]);
+export const UNDOING: ReadonlySet<Action> = new Set(["cancel", "remove", "close", "pause", "block", "deactivate"]);
+/** Actions that put a new value in the place of an old one. */
+export const REPLACING: ReadonlySet<Action> = new Set(["change", "move", "exchange", "upgrade", "downgrade"]);

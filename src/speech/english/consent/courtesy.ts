@@ -1,0 +1,45 @@
+import { pattern, shapeOf } from "./shape.js";
+import type { Token } from "./tokens.js";
+
+const TROUBLE = "(?:problem|problems|worries|issue|issues|complaints|objection|objections|questions|rush|else)";
+const ONLY_THANKS = "(?=(?: THANKS| FILLER)*$)";
+
+/** Places where a word that would be new is only manners or emphasis, by the label that the whole stretch then gets. */
+const HARMLESS = Object.entries({
+  // To deny any trouble, to say what the thanks are for, to wish well, and to leave the moment to the other.
+  THANKS: `(?:no|nothing) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing to (?:add|correct),
+    (?:thanks|grateful)(?: THANKS| FILLER| so| again)* for (?:all )?(?:your (?:GOOD |THANKS )?(?:NEW|THANKS)|(?:double )?GERUND(?: care of| the time)?)(?: today)?,
+    appreciate (?:your NEW|you GERUND(?: care of| the time)?), help today, all for today, thanks (?:again|one|so(?= FILLER)),
+    have a GOOD (?:day|one|evening|weekend), (?<=GOOD )on my end, a relief,
+    (?:when|whenever|as soon as) you (?:are ready|can)${ONLY_THANKS}`,
+  SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, please and thanks,
+    could not (?:be (?:better|happier)|agree more), ^very well${ONLY_THANKS}`,
+  GOOD: `(?<=(?:that|this)(?: BE| AUX| SEEMS| SUITS| FILLER| even)+ )better, super(?! NEW| ASKED), more than (?:GOOD|OKAY),
+    (?<=be )a (?:big|great|huge) help`,
+  SAID: "(?<=(?:am|was|were|been) )(?:(?:looking|waiting|hoping) for|after$), (?<=what i )called for, (?<=YES )i know",
+  UM: "(?<=(?:YES|OKAY) )well$, i mean, (?<!AUX )you know",
+  // After a yes, "I think that's fine" only softens. "I think so" and "fine, I think" still doubt.
+  FILLER: `(?<=(?:YES|GOOD) )i (?:think|believe)(?= (?:that|it) (?:is|will|SUITS|SEEMS)), i see(?= that| YES| OKAY),
+    (?:actually|again)(?= YES), (?<=BE |SUITS )actually, even(?= better), (?<=(?:me|GOOD|with this|with that) )too,
+    (?<=(?:CORRECT|RIGHT) )only(?= please|$), already(?= said), (?<=SAID )(?:earlier|before|already),
+    (?:every|each)(?= detail), consider(?= it), so(?= quickly| promptly)`,
+  LINK: "(?<=that is )(?:where|when|why)(?= i)",
+}).map(([label, choices]) => [label, new RegExp(pattern(choices), "g")] as const);
+
+/** Relabels the words that are harmless where they stand, as "no" is in "no problem". */
+export function withCourtesy(answer: readonly Token[], labels: readonly string[]): string[] {
+  const isGerund = ({ word, action }: Token): boolean => !action && /(?<!morn|even)ing$/.test(word);
+  const marked = answer.map((each, at) => (isGerund(each) && !each.pause ? "GERUND" : (labels[at] ?? "")));
+  const shape = shapeOf(answer, marked);
+  const result = [...labels];
+  for (const [label, harmless] of HARMLESS) {
+    for (const { 0: found, index } of shape.matchAll(harmless)) {
+      const start = shape.slice(0, index).split(" ").length - 1;
+      const end = start + found.split(" ").length;
+      // "No, problem" is not "no problem".
+      if (answer.slice(start + 1, end).some(({ pause }) => pause)) continue;
+      result.fill("FILLER", start, end)[start] = label;
+    }
+  }
+  return result;
+}

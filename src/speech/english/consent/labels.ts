@@ -1,0 +1,116 @@
+import { distance } from "fastest-levenshtein";
+import { MAKING } from "./actions.js";
+import { withCourtesy } from "./courtesy.js";
+import { type Proposal, mentions } from "./proposal.js";
+import { isMentioned, restates, restatesPair } from "./restatement.js";
+import { type Mention, isOpen } from "./roles.js";
+import { is } from "./tokens.js";
+import { classOf } from "./word-classes.js";
+
+/** These bring something new, unless the read-back has them before the same word. */
+const MARKED = "NOT REFUSAL CONDITION CONTRAST DOUBT WH every each";
+/** Small words that turn the sense round: "turn it on" does not agree to "turn it off". */
+const OPPOSITES = new Map(
+  Object.entries({ on: "off", up: "down", down: "up", in: "out", out: "in", right: "left", with: "without" }),
+);
+const OFTEN_MISTYPED = "yes right correct perfect please proceed details confirm sounds thanks exactly enough alright";
+
+/**
+ * What each word of an answer is, given what was asked. "ASKED" restates a value, "DO" the action as a verb and "ACTION"
+ * as a noun, and "NEW" is anything new. Any other label is a closed class.
+ */
+export function labelsOf(answer: readonly Mention[], proposal: Proposal): string[] {
+  const labels = answer.map((said, index) => {
+    if (isOpen(said)) return openLabel(answer, index, proposal);
+    return isNew(answer, index, proposal)
+      ? "NEW"
+      : is(said, MARKED)
+        ? "ASKED"
+        : is(said, "just")
+          ? "FILLER"
+          : `${said.kind}`;
+  });
+  for (const [index, said] of answer.entries()) {
+    const [next, then] = answer.slice(index + 1, index + 3);
+    if (said.number?.parts.join(":") === "100" && is(next, "percent") && !mentions(proposal, "percent")) {
+      labels.splice(index, 2, "SURELY", "FILLER");
+    }
+    // "No changes" agrees, but to "Shall I change it?" it may refuse.
+    const length = is(next, "changes") ? 2 : is(next, "to") && is(then, "change") ? 3 : 0;
+    const isSafe = !(proposal.known && proposal.actions.has("change")) || answer.slice(index).some((each) => is(each, "PROCEED"));
+    if (is(said, "no nothing") && !next?.pause && isSafe) labels.fill("THANKS", index, index + length);
+  }
+  return withCourtesy(answer, labels);
+}
+
+function openLabel(answer: readonly Mention[], index: number, proposal: Proposal): string {
+  const said = answer[index] as Mention;
+  if (!restates(answer, index, proposal)) return (isMentioned(said, proposal) ? undefined : mistyped(said)) ?? "NEW";
+  if (said.isVerb) return "DO";
+  return proposal.undoes && said.action && !MAKING.has(said.action) ? "ACTION" : "ASKED";
+}
+
+/** Whether a word of a closed class changes what was asked. */
+function isNew(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
+  const [before, said, after] = [answer[index - 1], answer[index] as Mention, answer[index + 1]];
+  const rest = answer.slice(index + 1);
+  const denied = answer.findIndex(({ role }, at) => at > index && at < index + 5 && role === "denied");
+  if (is(said, "NOT instead rather")) return denied < 0 || after?.pause !== "" || !restates(answer, denied, proposal);
+  if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
+  if (is(said, "too") && !proposal.known) return !is(before, "that");
+  if (is(said, "now")) return is(before, "for");
+  if (is(said, "just")) return namesPart(rest, proposal);
+  if (is(said, "me")) return isRedirected(answer.slice(0, index), proposal);
+  if (is(said, "all both everything")) return widens(answer, index) && !hasSeveral(rest, proposal);
+  // "By Friday" is not "on Friday", and "about fifty" is not fifty.
+  const qualifies = is(said, "by about over through") && !after?.pause && isOpen(is(after, "DET") ? rest[1] : after);
+  const turns = mentions(proposal, OPPOSITES.get(said.word) ?? "") && takesEffect(said, before);
+  return (is(said, MARKED) || qualifies || turns) && !restatesPair(answer, index, proposal);
+}
+
+/** Whether a word that has an opposite is used in that sense: "the right knee", but not "that's right". */
+function takesEffect(said: Mention, before: Mention | undefined): boolean {
+  if (is(said, "right")) return is(before, "DET");
+  if (is(said, "with")) return !is(before, "PROCEED GOOD OKAY go");
+  return is(said, "on") || is(before, "it") || before?.isVerb === true;
+}
+
+/** "Just the kettle" may leave something out, and so may "just cancel it" if there was more to do. */
+function namesPart(rest: readonly Mention[], { known, forms: [written = []] }: Proposal): boolean {
+  const actions = new Set(written.flatMap(({ isVerb, action }) => (isVerb && action ? action : [])));
+  const head = rest.find((each) => !is(each, "DET PREP") && !each.isVerb);
+  return isOpen(head) || is(head, "one") || (known && rest[0]?.isVerb === true && actions.size > 1);
+}
+
+/** "Send it to me" names another recipient, unless the read-back speaks of the caller's own. */
+function isRedirected(before: readonly Mention[], proposal: Proposal): boolean {
+  const verb = before.findLast((each) => !is(each, "it that to"));
+  if (!verb?.isVerb) return false;
+  return is(verb, "pay") || (is(before.at(-1), "to") && !mentions(proposal, "you your email text"));
+}
+
+/** "Cancel everything" and "all my orders" say how much, but "that's all correct" does not. */
+function widens(answer: readonly Mention[], index: number): boolean {
+  const [before, said] = [answer[index - 1], answer[index]];
+  const verb = is(before, "them it") ? answer[index - 2] : before;
+  const noun = answer.slice(index + 1, index + 4).find((each) => !is(each, "DET of"));
+  const isObject = said?.pause === "" && verb?.isVerb === true;
+  return (
+    is(said, "both") || isObject || (noun?.pause === "" && (isOpen(noun) || is(noun, "them items")) && !mistyped(noun))
+  );
+}
+
+function hasSeveral(rest: readonly Mention[], proposal: Proposal): boolean {
+  const noun = rest.find((each) => !is(each, "the these those of"))?.word ?? "";
+  return proposal.lists.length > 0 || mentions(proposal, `all both items${noun.endsWith("s") ? ` ${noun}` : ""}`);
+}
+
+/** The label of a slip in a common word of agreement. Only in a long word can a slip make a yes. */
+function mistyped({ word, action, number }: Mention): string | undefined {
+  if (action || number || word.length < 4) return undefined;
+  const letters = (text: string): string => Array.from(text).sort().join("");
+  const meant = OFTEN_MISTYPED.split(" ").find(
+    (known) => word[0] === known[0] && (distance(word, known) === 1 || letters(word) === letters(known)),
+  );
+  return meant && (meant.length > 6 ? classOf(meant) : "FILLER");
+}

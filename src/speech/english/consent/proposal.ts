@@ -1,0 +1,78 @@
+import { toSpoken } from "../spoken.js";
+import { ALSO_CALLED, type Action, UNDOING, actionOf, stemOf } from "./actions.js";
+import { listsOf } from "./lists.js";
+import { type Mention, mentionsOf } from "./roles.js";
+import { is, tokensOf } from "./tokens.js";
+
+/** Only the end of a longer read-back is read. That bounds the work, and can only make fewer answers a yes. */
+const MAX_CHARACTERS = 2000;
+/** With no read-back, an answer may name these everyday actions and things. */
+const ANY_READ_BACK = `Shall I book it? Shall I buy it? Shall I pay it? Shall I send it? Shall I play it? Shall I rent it?
+  Shall I transfer the money? Shall I add it? Shall I create it? Shall I watch it? Shall I hear it? Shall I listen?
+  The tickets, table, rooms, seats, car, cab, ride, bus, flight, trip, hotel, visit, event,
+  calendar, movie, film, song, music, date, time, birth. Shall I update the address?`;
+
+/** What the caller was asked. */
+export interface Proposal {
+  /** Whether there was a read-back to go by. */
+  known: boolean;
+  /** The read-back as it is written, and then as it is said. */
+  forms: Mention[][];
+  lists: Mention[][][];
+  /** What the bot would do, as opposed to what the read-back only mentions: "with free cancellation". */
+  actions: ReadonlySet<Action>;
+  /** Whether it takes something away, as a cancellation or a return does. */
+  undoes: boolean;
+  /** The words of the tool's name. */
+  toolWords: ReadonlySet<string>;
+}
+
+export function proposalOf(readBack: string | undefined, tool = ""): Proposal {
+  const text = (readBack ?? ANY_READ_BACK).slice(-MAX_CHARACTERS);
+  const written = mentionsOf(tokensOf(text));
+  const spoken = readBack === undefined ? [] : mentionsOf(tokensOf(toSpoken(text)));
+  const name = tool.slice(0, 100).replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+  const toolWords = tokensOf(name).map(({ word }) => stemOf(word));
+  const offered = written.filter((_, index) => isOffered(written, index)).map(({ action }) => action);
+  const named = [...offered, toolWords.map(actionOf).find(Boolean)].filter((action) => action !== undefined);
+  // "Raise" opens a ticket, and increases a limit.
+  if (written.some(({ stem, isVerb }) => isVerb && stem === stemOf("raise"))) named.push("increase");
+  const actions = named.length > 0 ? named : written.flatMap(({ action, role }) => (role ? [] : (action ?? [])));
+  return {
+    known: readBack !== undefined,
+    forms: [written, spoken],
+    lists: listsOf(written),
+    actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
+    undoes:
+      actions.some((action) => UNDOING.has(action) || action === "return") ||
+      ["turn switch", "off"].every((words) => written.some((each) => is(each, words))),
+    toolWords: new Set(toolWords),
+  };
+}
+
+/** Whether the read-back has one of these words. */
+export function mentions({ forms }: Proposal, words: string): boolean {
+  return forms.some((form) => form.some((asked) => is(asked, words)));
+}
+
+/** "I'll cancel" and "proceed with the cancellation" offer an action. "You can cancel" and "free to cancel" do not. */
+function isOffered(readBack: readonly Mention[], index: number): boolean {
+  const mention = readBack[index];
+  if (!mention?.action || mention.role === "denied") return false;
+  const before = readBack.slice(Math.max(0, index - 4), index);
+  const clause = mention.pause
+    ? []
+    : before.slice(
+        Math.max(
+          0,
+          before.findLastIndex(({ pause }) => pause),
+        ),
+      );
+  if (!mention.isVerb)
+    return is(
+      clause.findLast((each) => !is(each, "DET with this that")),
+      "LIGHT PROCEED CONFIRM",
+    );
+  const isCallers = clause.some((each, at) => is(each, "you") && is(clause[at + 1], "can may could"));
+  return !isCallers && !clause.some((each) => is(each, "if unless free until"));
+}

@@ -1,0 +1,123 @@
+import { type Action, REPLACING } from "./actions.js";
+import { type Token, is, isMonth, valueKind } from "./tokens.js";
+
+/** A token, and the part that it plays in its sentence. */
+export interface Mention extends Token {
+  /**
+   * "From checking to savings" has an old value and a new one. "With no fee" and "instead of home" deny one.
+   * "Until Friday" sets a limit.
+   */
+  role?: "old" | "new" | "denied" | "limit" | undefined;
+  /** It is used as a verb: "order it", but not "your order". */
+  isVerb: boolean;
+  /** The action whose object it is. */
+  objectOf?: Action | undefined;
+  unit?: "money" | "time" | "date" | undefined;
+}
+
+/** Whether a token could be a value or an action. */
+export function isOpen(token: Token | undefined): boolean {
+  return token !== undefined && token.kind === undefined;
+}
+
+/** Reads a read-back and an answer in the same way, so that their roles can be compared. */
+export function mentionsOf(tokens: readonly Token[]): Mention[] {
+  const mentions: Mention[] = tokens.map((token, index) => ({
+    ...token,
+    isVerb: isVerb(tokens, index),
+    unit: token.number && unitOf(tokens, index),
+  }));
+  for (const clause of clausesOf(mentions)) {
+    markObjects(clause);
+    markDirection(clause);
+  }
+  markDenied(mentions);
+  return mentions;
+}
+
+function isVerb(tokens: readonly Token[], index: number): boolean {
+  const [token, after] = [tokens[index], tokens[index + 1]];
+  if (!token || !isOpen(token) || valueKind(token)) return false;
+  const before = token.pause ? undefined : tokens[index - 1];
+  const isDetermined =
+    is(before, "DET these those") || (is(before, "FILLER GOOD SAID") && is(tokens[index - 2], "DET"));
+  if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
+  if (after?.pause === "" && is(after, "DET it them me") && (token.action || !isOpen(before))) return true;
+  if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));
+  if (isOpen(before) || is(before, "NOT of for this that")) return false;
+  // "Order 4471" names an order, unless someone is to do it.
+  const hasSubject = is(before, "AUX i to and please lets");
+  return hasSubject || !(after?.number && after.pause === "" && token.action === "buy");
+}
+
+function unitOf(tokens: readonly Token[], index: number): Mention["unit"] {
+  const [before, token, after] = [tokens[index - 1], tokens[index], tokens[index + 1]];
+  if (/^(?:dollar|pound|euro|cent|pence)s?$/.test(after?.word ?? "")) return "money";
+  if (token?.number?.clock || is(after, "a_m pm oclock")) return "time";
+  if (token?.number?.ordinal || isMonth(before) || (isMonth(after) && !after?.pause)) return "date";
+  return is(before, "at") ? "time" : undefined;
+}
+
+/** Cuts at each full stop, and at each "and" that starts another action. */
+export function clausesOf(mentions: readonly Mention[]): Mention[][] {
+  const clauses: Mention[][] = [];
+  for (const [index, mention] of mentions.entries()) {
+    const next = mentions[index + 1];
+    const startsAction = is(mention, "and") && (next?.isVerb || is(next, "LIGHT PROCEED THANKS i we you it"));
+    if (index === 0 || mention.pause === "." || startsAction) clauses.push([]);
+    clauses.at(-1)?.push(mention);
+  }
+  return clauses;
+}
+
+function markObjects(clause: Mention[]): void {
+  let action: Action | undefined;
+  for (const mention of clause) {
+    if (mention.isVerb) action = mention.action;
+    else mention.objectOf = action;
+  }
+}
+
+/** Finds "from A to B", "to B from A" and "change A to B". */
+function markDirection(clause: Mention[]): void {
+  const mark = (role: Mention["role"], start: number, ends: string): void => {
+    for (const mention of clause.slice(start + 1)) {
+      if (is(mention, ends) || mention.isVerb || (mention.pause && !mention.number && !isMonth(mention))) return;
+      mention.role = role;
+    }
+  };
+  const isTo = (mention: Mention, index: number): boolean =>
+    is(mention, "to into") && !clause[index + 1]?.isVerb && !is(clause[index + 1], "LIGHT PROCEED CONFIRM BE me");
+  const verb = clause.findIndex(({ action, isVerb }) => isVerb && action && REPLACING.has(action));
+  const swaps = clause[verb]?.action === "exchange";
+  const from = clause.findIndex((mention) => is(mention, "from"));
+  const start = from >= 0 && !swaps ? from : verb;
+  const ends = swaps ? "for with to" : "to into";
+  const after = clause.findIndex((each, index) => index > start && (swaps ? is(each, ends) : isTo(each, index)));
+  const to = after < 0 && from >= 0 ? clause.findLastIndex(isTo) : after;
+  if (start >= 0 && (to >= 0 || start === from)) mark("old", start, ends);
+  // In "change your address to Oak Street", the address is what changes, and is not a value.
+  const object = clause.slice(verb + 1);
+  const isNamed = start === verb && !swaps && (is(object[0], "DET") || object[1]?.number);
+  const head = isNamed ? headOf(object.filter((each) => !is(each, "DET"))) : undefined;
+  // Nor are the people in "from four people to six".
+  const counted = clause.filter((each, index) => each.role === "old" && clause[index - 1]?.number && !each.pause);
+  for (const noun of [head, ...counted]) if (noun && !valueKind(noun)) noun.role = undefined;
+  if (to >= 0 && (start >= 0 || clause[to + 1]?.kind === undefined)) mark("new", to, "from with and");
+}
+
+function headOf(phrase: readonly Mention[]): Mention | undefined {
+  return phrase.find((_, index) => !isOpen(phrase[index + 1]) || phrase[index + 1]?.number);
+}
+
+function markDenied(mentions: Mention[]): void {
+  for (const [index, mention] of mentions.entries()) {
+    if (!is(mention, "NOT instead rather except until till before after")) continue;
+    const role = is(mention, "CONDITION") ? "limit" : "denied";
+    let begun = false;
+    for (const next of mentions.slice(index + 1, index + 6)) {
+      if (next.pause || (begun && (!isOpen(next) || next.isVerb))) break;
+      if (isOpen(next)) [next.role, begun] = [role, true];
+    }
+  }
+}

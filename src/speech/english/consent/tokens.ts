@@ -1,0 +1,157 @@
+import { HESITATION, MONTH } from "../vocabulary.js";
+import { type Action, actionOf, stemOf } from "./actions.js";
+import { type Numeral, readNumber } from "./numbers.js";
+import { COMPOUNDS, type WordClass, classOf } from "./word-classes.js";
+
+/** A word, a compound or a whole number. */
+export interface Token {
+  word: string;
+  stem: string;
+  /** Where it starts in the text. */
+  at: number;
+  /** The punctuation before it. A recogniser may give none. */
+  pause: "" | "," | ".";
+  /** Absent for a word of an open class, which may be a value. */
+  kind?: WordClass | undefined;
+  action?: Action | undefined;
+  number?: Numeral | undefined;
+}
+
+export type Word = Pick<Token, "word" | "at" | "pause">;
+
+const WORD = /\d+(?:,\d{3}\b)*(?:[.:]\d+)*(?:(?:st|nd|rd|th)\b)?|[ap]\.m\b\.?|[\p{L}\p{M}]+(?:'\p{L}+)?|[\p{S}%&]/gu;
+const SIGNS: Record<string, string> = { $: "dollars", "£": "pounds", "€": "euros" };
+const SPELLINGS: Record<string, string> = {
+  "%": "percent",
+  "&": "and",
+  "👍": "yes",
+  "a.m": "a_m",
+  "p.m": "pm",
+  bucks: "dollars",
+  quid: "pounds",
+  dr: "doctor",
+  st: "street",
+  rd: "road",
+  ave: "avenue",
+  apt: "apartment",
+  u: "you",
+  cause: "because",
+  em: "them",
+  gonna: "going to",
+  wanna: "want to",
+  cannot: "can not",
+  cant: "can not",
+  wont: "will not",
+  thts: "that is",
+  aint: "is not",
+};
+const CLITICS: Record<string, string> = { s: "is", re: "are", m: "am", ve: "have", ll: "will", d: "would" };
+/** The apostrophe may be left out, unless that leaves another word: "were", "well", "id". */
+const CONTRACTION =
+  /^(i(?=[mvl'])|(?:we|he|she|who)(?=')|you|they|it|that|there|here|what|where|when|how|everything)'?(s|re|m|ve|ll|d)$/;
+const NEGATED = /^(do|does|did|is|are|was|were|has|have|had|would|could|should)nt$/;
+const CALENDAR = new RegExp(`^${MONTH}$`);
+const DAY = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|week)day|tomorrow|tonight|weekend)s?$/;
+const HOUR = /^(?:morning|afternoon|evening|noon|midday|midnight|a_m|pm)s?$/;
+const LONGEST_COMPOUND = 4;
+
+/** The words of a text, in a form that is the same whether it was typed or came from a recogniser. */
+export function tokensOf(text: string): Token[] {
+  const words = joinCompounds(split(text));
+  const tokens: Token[] = [];
+  for (let index = 0; index < words.length;) {
+    const { number, length = 1 } = readNumber(words, index) ?? {};
+    const { word, at, pause } = words[index] as Word;
+    const stem = stemOf(word);
+    const kind = HESITATION.test(word) && !classOf(word) ? "UM" : classOf(word);
+    tokens.push(
+      number ? { word: word === "a" ? "one" : word, stem: "#", at, pause, number } : { word, stem, at, pause, kind },
+    );
+    index += length;
+  }
+  for (const [index, token] of tokens.entries()) settle(token, tokens[index - 1], tokens[index + 1]);
+  return tokens;
+}
+
+export function isMonth(token: Token | undefined): boolean {
+  return token !== undefined && !token.kind && CALENDAR.test(token.word);
+}
+
+/** The kind of a word that is a value wherever it stands. */
+export function valueKind(token: Token): "number" | "day" | "hour" | undefined {
+  if (isMonth(token) || DAY.test(token.word) || token.number?.ordinal) return "day";
+  if (HOUR.test(token.word)) return "hour";
+  return token.number && "number";
+}
+
+/** Whether a token is one of these words or classes, which are written with spaces between them. */
+export function is(token: Token | undefined, choices: string): boolean {
+  return token !== undefined && choices.split(" ").some((choice) => choice === token.word || choice === token.kind);
+}
+
+/** Decides the words whose class depends on their neighbours. */
+function settle(token: Token, before: Token | undefined, after: Token | undefined): void {
+  const beside = before?.number ?? (after?.pause === "" ? after.number : undefined);
+  if (token.word === "am" && before?.number) Object.assign(token, { word: "a_m", stem: "a_m", kind: undefined });
+  if (token.word === "may" && (beside || is(before, "PREP"))) token.kind = undefined;
+  if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;
+  if (token.word === "one" && token.number?.parts.join("") === "1" && token.pause === "") {
+    const counts = after?.pause === "" && !after.kind && !/(?:ing|ed)$/.test(after.word);
+    const isPronoun = is(before, "the that this same RIGHT CORRECT GOOD") || (before && !before.kind && !before.action);
+    if (isPronoun && !counts) Object.assign(token, { stem: "one", kind: "THING", number: undefined });
+  }
+  if (!token.kind) token.action = actionOf(token.stem);
+}
+
+function split(text: string): Word[] {
+  const plain = text.toLowerCase().replace(/[’‘`]/g, "'");
+  const words: Word[] = [];
+  let [end, currency] = [0, ""];
+  for (const { 0: written, index: at } of plain.matchAll(WORD)) {
+    const gap = plain.slice(end, at);
+    const sign = SIGNS[written];
+    if (sign && /\d/.test(plain[at + 1] ?? "")) {
+      currency = sign;
+      continue;
+    }
+    const isTitle = /^(?:doctor|mrs?|ms|street)$/.test(words.at(-1)?.word ?? "") && gap === ". ";
+    const pause = /[.!?;\n]/.test(gap) && !isTitle ? "." : /[,:()—–]| -|- /.test(gap) ? "," : "";
+    const parts = `${expand(written, plain.slice(at + written.length, at + written.length + 12))} ${currency}`;
+    for (const [index, word] of parts.trim().split(" ").entries()) words.push({ word, at, pause: index ? "" : pause });
+    [end, currency] = [at + written.length, ""];
+  }
+  return words;
+}
+
+function expand(written: string, following: string): string {
+  const word = written.replace(/'|\.$/g, "").normalize("NFKC");
+  if (Object.hasOwn(SPELLINGS, word)) return SPELLINGS[word] as string;
+  if (word === "id" && /^ (?:like|love|really|be|appreciate)\b/.test(following)) return "i would";
+  const [, host, clitic = ""] = CONTRACTION.exec(written) ?? [];
+  if (host) return `${host} ${CLITICS[clitic]}`;
+  if (word.startsWith("is") && classOf(word.slice(2)) === "GOOD") return `is ${word.slice(2)}`;
+  if (word !== "lets" && written.endsWith("'s")) {
+    // "Friday's fine" has a verb, and "Friday's booking" has none.
+    const isVerb = classOf(/^ (\w+)/.exec(following)?.[1] ?? "") !== undefined;
+    return word.slice(0, -1) + (isVerb ? " is" : "");
+  }
+  return word.replace(NEGATED, "$1 not").replace(/^(ye)e*(s|p|ah)[sph]*$/, "$1$2");
+}
+
+function joinCompounds(words: Word[]): Word[] {
+  const joined: Word[] = [];
+  for (let index = 0; index < words.length;) {
+    const first = words[index] as Word;
+    let [word, length, spelling] = [first.word, 1, first.word];
+    for (const [extra, next] of words.slice(index + 1, index + LONGEST_COMPOUND).entries()) {
+      if (next.pause) break;
+      spelling += ` ${next.word}`;
+      const compound = COMPOUNDS.get(spelling);
+      // "That's right now" approves.
+      if (compound && !(first.word === "right" && joined.at(-1)?.word === "is")) [word, length] = [compound, extra + 2];
+    }
+    joined.push({ ...first, word });
+    index += length;
+  }
+  return joined;
+}
