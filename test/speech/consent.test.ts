@@ -20,9 +20,24 @@ test.each([
   ["Okay, where do I park?", "where do I park?"],
   ["Sure, is there a cancellation fee?", "is there a cancellation fee?"],
   ["Yes. Can you text me the details?", "Can you text me the details?"],
-])("a yes and a question: %s", (text, question) => {
-  expect(bothWays(text)).toEqual(["yes", "yes"]);
+  ["sure what deposit", "what deposit"],
+  ["yes it is is it refundable", "is it refundable"],
+  ["Who is Doctor Lee?", "Who is Doctor Lee?"],
+  ["Yes. Same PIN?", "Same PIN?"],
+  ["Yes, tell me the price.", "tell me the price."],
+  ["Wasn't it cheap last time?", "Wasn't it cheap last time?"],
+])("a question is no yes, and is handed on: %s", (text, question) => {
+  expect(classifyConsent(text)).toBe("unclear");
+  expect(isPlainlyUnclear(text)).toBe(false);
   expect(questionAfterYes(text)).toBe(question);
+});
+
+test.each(
+  cases(`Can you make it Friday?|What about 8?|Yes, could you move it to the morning?|Anything earlier?|Can we do six?
+  Yes, but Friday. Is there parking?|Yes, could you go ahead and cancel it please?`),
+)("a request is no yes and no question: %s", (text) => {
+  expect(bothWays(text)).not.toContain("yes");
+  expect([questionAfterYes(text), questionAfterYes(bare(text))]).toEqual([undefined, undefined]);
 });
 
 test.each(

@@ -53,8 +53,9 @@ afterAll(() => {
     const labelled = (label: string) => sgd.filter((row) => row.label === label);
     const approved = (name: string, rows: typeof sgd) =>
       share(`${name}, ${style}`, rows, ({ text }) => classifyConsent(restyle(text)) === "yes");
-    expect(approved("not a yes", notYes)).toBeLessThanOrEqual(0.002);
-    expect(approved("SGD yes", labelled("yes"))).toBeGreaterThanOrEqual(0.95);
-    expect(approved("SGD yes and question", labelled("yes-and-question"))).toBeGreaterThanOrEqual(0.85);
+    expect(approved("not a yes", notYes)).toBe(0);
+    expect(approved("SGD yes", labelled("yes"))).toBeGreaterThanOrEqual(0.9635);
+    // A few lines with this label ask nothing, such as "Yes, that sounds great".
+    expect(approved("SGD yes and question", labelled("yes-and-question"))).toBeLessThanOrEqual(0.004);
   });
 });

@@ -10,6 +10,7 @@ import { is, tokensOf, valueKind } from "./consent/tokens.js";
 
 /** Nobody agrees at this length, and it bounds the work. */
 const MAX_CHARACTERS = 600;
+const MAX_WORDS = 80;
 const MAX_EARLIER = 5;
 
 /**
@@ -22,9 +23,10 @@ export function classifyConsent(text: string, readBack?: string, context?: Answe
     throw new TypeError(`classifyConsent needs the read-back as a string, not ${typeof readBack}.`);
   }
   const answer = read(text);
+  if (text.length > MAX_CHARACTERS || answer.length > MAX_WORDS) return is(answer[0], "no REFUSAL") ? "no" : "unclear";
   const proposal = proposalOf(readBack, context?.tool);
-  const question = questionAt(answer, text.slice(0, MAX_CHARACTERS));
-  if (question === undefined && text.length <= MAX_CHARACTERS) {
+  const question = questionAt(answer, text);
+  if (question === undefined) {
     if (agrees(answer, proposal)) return "yes";
     const aside = asideOf(answer, proposal);
     if (aside) return wasSaid(aside, context?.earlier ?? []) ? "yes" : "unclear";
@@ -34,9 +36,10 @@ export function classifyConsent(text: string, readBack?: string, context?: Answe
 
 /** The question in an answer, as it was worded. A request for a change is a correction, and not a question. */
 export function questionAfterYes(text: string): string | undefined {
+  if (text.length > MAX_CHARACTERS) return undefined;
   const answer = read(text);
-  const start = questionAt(answer, text.slice(0, MAX_CHARACTERS));
-  if (start === undefined || text.length > MAX_CHARACTERS || requestsChange(answer.slice(start))) return undefined;
+  const start = questionAt(answer, text);
+  if (start === undefined || requestsChange(answer.slice(start))) return undefined;
   const corrects = (each: Mention, at: number): boolean =>
     is(each, "but") ? answer.slice(at, start).some(valueKind) : is(each, "instead rather make meant");
   return answer.slice(0, start).some(corrects) ? undefined : text.slice(answer[start]?.at).trim();
@@ -54,7 +57,9 @@ function read(text: string): Mention[] {
 /** Whether the model has already heard all of a remark, and kept the proposal as it was. */
 function wasSaid(aside: readonly Mention[], earlier: readonly string[]): boolean {
   const said = new Set(earlier.slice(-MAX_EARLIER).flatMap((text) => read(text).map(({ stem }) => stem)));
-  return aside.every(({ kind, stem }) => (kind !== undefined && kind !== "NOT") || said.has(stem));
+  return (
+    said.size > 0 && aside.every((word) => is(word, "DET PRO BE AUX PREP FILLER THANKS UM and") || said.has(word.stem))
+  );
 }
 
 function refuses(answer: readonly Mention[], proposal: Proposal, isQuestion: boolean): boolean {

@@ -1,26 +1,20 @@
-import { wordSet } from "../../words.js";
+import { byStem } from "../claims/verbs.js";
 
-/** A word without its inflection: "cancelling", "cancelled" and "cancels" give one stem. */
-export function stemOf(word: string): string {
-  const singular = word.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^su])s$/, "");
-  const root = singular.replace(/ied$/, "y").replace(/(?<=[aeiouy].*)(?:(?<!e)ed|ing)$|(?<=...at)ion$/, "");
-  return root.replace(/(?<=...)e$/, "").replace(/([^aeiou])\1$/, "$1");
-}
-
-/** Each action, with its close synonyms and the forms that no inflection gives. */
+/** Each action, with its close synonyms and its nouns. */
 const ACTIONS = {
   book: "book reserve reservation schedule secure pencil appointment",
-  buy: "buy bought purchase order",
-  pay: "pay paid payment charge bill debit settle",
-  send: "send sent ship deliver delivery dispatch forward",
+  buy: "buy purchase order",
+  pay: "pay payment charge bill debit settle",
+  send: "send ship deliver delivery dispatch forward",
   transfer: "transfer wire",
   open: "open create raise file log",
   add: "add addition include",
+  donate: "donate donation",
   renew: "renew renewal",
-  keep: "keep kept",
+  keep: "keep",
   play: "play playback stream cast",
   rent: "rent rental hire",
-  tell: "tell told notify inform",
+  tell: "tell notify inform",
   change: "change modify modification update amend amendment adjust adjustment alter edit switch",
   move: "move reschedule rebook redirect shift",
   exchange: "exchange swap replace replacement",
@@ -35,7 +29,7 @@ const ACTIONS = {
   remove: "remove removal delete deletion erase drop",
   close: "close closure shut",
   pause: "pause suspend suspension postpone",
-  block: "block freeze frozen",
+  block: "block freeze",
   activate: "activate activation enable",
   deactivate: "deactivate deactivation disable",
   register: "register registration enrol enrolment enrollment subscribe",
@@ -43,11 +37,7 @@ const ACTIONS = {
 
 export type Action = keyof typeof ACTIONS;
 
-const ACTION_OF = new Map(
-  Object.entries(ACTIONS).flatMap(([action, words]) =>
-    [...wordSet(words)].map((word) => [stemOf(word), action as Action] as const),
-  ),
-);
+const ACTION_OF = byStem(ACTIONS);
 
 export function actionOf(stem: string): Action | undefined {
   return ACTION_OF.get(stem);

@@ -1,6 +1,6 @@
 import { labelsOf } from "./labels.js";
+import { altersList } from "./lists.js";
 import type { Proposal } from "./proposal.js";
-import { altersLists } from "./restatement.js";
 import type { Mention } from "./roles.js";
 import { pattern, shapeOf } from "./shape.js";
 import { is } from "./tokens.js";
@@ -18,16 +18,19 @@ const BIDDING = `${START}(?:lets |you (?:can|may) |${SPEAKER} (?:would |do )?WAN
 /** The ways to affirm. */
 const AFFIRMS = [
   // To say so.
-  `YES, SURELY, SURE, PROCEED, AGREE, ${SPEAKER} (?:can |do )?CONFIRM, (?:my|have|you) LEAVE, afraid so, LEAVE (?:\\w+ )*(?:allowed|granted)`,
-  // To approve, but not as in "the right card" or "you've been great".
-  `(?<!\\b(?:DET|been) )${APPROVAL}, (?:BE|WANT) DET ${APPROVAL}, SUITS, (?:will|would|should|ought to) do, SEEMS (?:like|as) (?:a THING|what),
+  `YES, SURELY, PROCEED, AGREE, ${SPEAKER} (?:can |do )?CONFIRM, (?:my|have|you) LEAVE, afraid so, LEAVE (?:\\w+ )*(?:allowed|granted)`,
+  // "Okay" and "sure" may only lead into something else: "okay, I get it".
+  `(?<!DET )(?:OKAY|SURE|RIGHT)(?!(?: (?!THANKS)\\w+)* (?!i THANKS|it is$)(?:PRO|LIGHT|SAID)),
+    (?:BE|AUX|SEEMS|PRO) (?:OKAY|SURE|RIGHT)`,
+  // To approve, but not as in "the correct card" or "you've been great".
+  `(?<!(?:DET|been) )(?:GOOD|CORRECT), (?:BE|WANT) DET ${APPROVAL}, SUITS, (?:will|would|should|ought to) do, SEEMS (?:like|as) (?:a THING|what),
     ${SPEAKER} (?:would )?WANT (?:${IT}|to$), (?:is|be) (?:what|how|true|(?:the|my) (?:one|place|plan|choice|thing)),
-    that (?:is|would be) (?:about )?it, is a go, that (?:is|was) my (?:order|request), you (?:have )?(?:got|gotten|have) it`,
+    that (?:is|would be) (?:about )?it, is a go, that is (?:them|does it), that does it, that (?:is|was) my (?:order|request), you (?:have )?(?:got|gotten|have) it`,
   // To give the order.
   `${BIDDING}(?:DO|CONFIRM|do|go|submit|start|begin), ${BIDDING}LIGHT (?:${IT}|${THE}|with),
     ${SPEAKER} will (?:take ${IT}|go with)`,
   // To give the question's verb back.
-  `^(?:i (?:do|am|am in|would)|(?:that )?it (?:is|does)|you (?:have|did|can|may))(?: thanks| please)*$, ^please$`,
+  `^(?:OKAY |SURE |RIGHT )?(?:i (?:do|am|am in|would|can)|(?:off )?you (?:are|go)|(?:that )?it (?:is|does)|you (?:have|did|can|may))(?: thanks| please)*$, ^please$`,
 ].map(pattern);
 
 /** The ways in which harmless words do something other than agree. */
@@ -48,8 +51,13 @@ const DISAGREES = [
   // To ask for a correction, or for the details once more.
   `${BIDDING}correct (?:${IT}(?: THANKS)?$|${THE} \\w+$), (?:to|can|please) correct, (?:make|get|put) ${IT} (?:RIGHT|CORRECT),
     ${START}(?:CONFIRM|read|say) (?:the ${FACT}$|${IT} (?:out|to)), (?:need|want) (?:it )?to be`,
+  // A particle gives a light verb a sense of its own: "take it out", "start over", "run through it".
+  `(?!sort|carry)LIGHT (?:${IT} )?(?:out|over|down), run (?:through|${IT} by), give up`,
+  // To tell what happened, or to check it.
+  `${SPEAKER} (?:am|was|are|were) LIGHT(?! with), (?<!what )${SPEAKER} wanted to, you DO, (?:it|that) is DO$, (?:they|you) SAID YES, should be$,
+    (?:YES|OKAY) (?:and|so) (?:that|it) is (?:PREP|ASKED), ^GOOD a ASKED$, BE much$, will go$`,
   // To talk of something else.
-  `(?:hear|heard|got) you, (?:am|are) (?:here$|there$|(?:in|at|on) DET), ^OKAY i SAID$,
+  `(?:hear|heard|got) you, (?:am|are) (?:here$|there$|(?:in|at|on) DET), ^OKAY i SAID$, ^(?:please )?say,
     ${SPEAKER} (?:have |had )?(?:DO|work), ${SPEAKER} (?:have|had)(?: got)? (?:DET|ASKED|THING), been (?:DO|ASKED), transfer (?:me|us), WANT (?:help|assistance)`,
   // To ask for a fact, with no question.
   `(?:WANT|get) (?:the|a) (?:ASKED )?${FACT}(?! (?:to|DO))\\b, (?:^|(?<=\\b(?:YES|OKAY|GOOD) ))(?:the )?${FACT}(?: THANKS)?$`,
@@ -61,7 +69,7 @@ const NAMES_ITS_OWN = pattern(
 );
 /** These ask for things to stay as they are: "I need it", "go ahead with my order". */
 const CLINGS = pattern(
-  `(?:(?<!ASKED )(?:WANT|continue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
+  `(?:(?<!ASKED )(?:WANT|continue|take) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
 );
 /** "That's okay" declines an offer, unless the question was whether it is okay. */
 const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");
@@ -69,14 +77,19 @@ const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");
 /** Whether an answer affirms, and holds nothing else but courtesy and what was asked. */
 export function agrees(answer: readonly Mention[], proposal: Proposal): boolean {
   const labels = labelsOf(answer, proposal);
-  if (labels.includes("NEW") || altersLists(answer, proposal)) return false;
+  if (labels.includes("NEW") || proposal.lists.some((items) => altersList(answer, items))) return false;
   const shape = shapeOf(answer, labels)
     .replace(/\w*_FILLER ?/g, "")
     .trim();
   if (!proposal.known && NAMES_ITS_OWN.test(shape)) return false;
   if (proposal.undoes && CLINGS.test(shape)) return false;
   const isContracted = answer[0]?.at === answer[1]?.at;
-  if (isContracted && WAVES_OFF.test(shape) && !proposal.forms[0]?.slice(-4).some((asked) => is(asked, "OKAY")))
+  if (
+    isContracted &&
+    !is(answer.at(-1), "now") &&
+    WAVES_OFF.test(shape) &&
+    !proposal.forms[0]?.slice(-4).some((asked) => is(asked, "OKAY"))
+  )
     return false;
   // Alone, "cancel" or "cancel that" may call off the cancelling.
   if (answer[0]?.action === "cancel" && answer.slice(1).every((each) => is(each, "that"))) return false;

@@ -1,3 +1,4 @@
+import { isPast } from "../claims/verbs.js";
 import { agrees } from "./agreement.js";
 import { labelsOf } from "./labels.js";
 import type { Proposal } from "./proposal.js";
@@ -9,25 +10,25 @@ import { is, valueKind } from "./tokens.js";
 /** How many words of a remark may come before its first new one: "and I'll". */
 const MAX_LEAD = 7;
 
-// In a remark, "RIVAL" could replace one of the read-back's values, "ACT" is an action still to come,
+// In a remark, "RIVAL" could replace one of the read-back's values, "ACT" is another action still to come,
 // "DID" one that is over, "PAST" any other participle, and "WORD" any other open word.
 
 const OPEN = "(?:WORD|PAST|ASKED|THING)";
 const LEAD = "^(?:(?:and|so|as|also|plus|please) )*";
-const DEED = "(?:ACT|make|put|use|do(?! NOT)|take|set|try(?! again))";
+const DEED = "(?:ACT|make|put|use|do(?! NOT| REGRET)|take|set|try(?! again))";
 const TO_ONES_OWN = "(?: PARTICLE| in| on| off| me| us)* (?:DET|some|you)";
 
 /** What a reason for cancelling or returning may say, and no other remark. */
 const REGRETS = new RegExp(
-  pattern(`NOT (?:longer )?(?:need|needed|want|use|using|like|fit|work|working)(?! to| you), (?<=BE )NOT, wrong, cheaper,
+  pattern(`NOT (?:longer )?(?:need|needed|want|use|using|like|fit|work|working)(?! to| you), (?<=BE )NOT, wrong, too, cheaper,
     another, other, else, my mind`),
   "g",
 );
 /** What makes a remark more than one. */
 const UNSETTLES = pattern(`CONDITION, DOUBT, REFUSAL, RIVAL, (?!too|also|again|^but)CONTRAST, (?:with|under) WORD,
-  (?:will|to) (?:check|ask|see|decide|talk|speak|SUITS), my mind, (?:call|ring|get|come|that|it) back,
+  (?:will|to) (?:check|ask|see|decide|talk|speak|pass|SUITS), my mind, (?:call|ring|get|come|that|it) back,
   BE NOT, NOT(?!(?: have| DET| PREP)* (?!afford|come|know)WORD), (?!need (?:a|an|some|to))WANT, need (?:a|an) ACT,
-  BE DID, should, must, has to, will go, (?:RIGHT|CORRECT|OKAY)$,
+  BE DID, BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), should, must, has to, will go, (?:RIGHT|CORRECT|OKAY)$,
   (?<!^(?:and|also|then|plus|tell|please tell) .*)${DEED}, ${DEED} (?:it|that|them|this|(?:\\w+ )*ASKED), and use,
   (?<!DET |^(?:it|they) .*)ASKED BE(?! my| our)`);
 /** A remark is a clause of its own. A fragment, or "it's Patel", gives a value. */
@@ -35,8 +36,8 @@ const CLAUSES =
   pattern(`^(?:because|since), ${LEAD}THANKS (?:for|about), ^(?:but )?(?:please )?(?:be|hurry)(?!.* ASKED),
   ${LEAD}(?:then )?(?:tell (?:DET|them|him|her)|(?!find|provide)(?:WORD|${DEED})${TO_ONES_OWN}(?!.* (?:ASKED|it))),
   ${LEAD}(?:then )?(?:i|we|you|he|she|there|one of us|nobody|someone)(?! (?:WORD )*WORD$| said) \\w+ \\w+,
-  ${LEAD}(?:it|that|they|DET(?: ${OPEN}){1,3}|ASKED) (?:will )?BE (?:too|so|pretty|for|a|an|urgent|important|PAST|(?:my|our)(?!.* ASKED)),
-  ${LEAD}(?:it|they|DET(?: ${OPEN}| in){1,3}) (?:PAST|DID|broke|came|got|went|REGRET|(?:do|does|did) REGRET|is REGRET|WORD (?:PARTICLE|at)),
+  ${LEAD}(?:it|that|they|DET(?: ${OPEN}){1,3}|ASKED) (?:will )?BE (?:(?:the )?REGRET|so|pretty|for|a|an|urgent|important|PAST|(?:my|our)(?!.* ASKED)),
+  ${LEAD}(?:it|they|DET(?: ${OPEN}| in){1,3}) (?:PAST|DID|got|REGRET|(?:do|does|did) REGRET|is REGRET|WORD (?:PARTICLE|at)),
   ${LEAD}(?:it|they) (?!needs|goes)WORD, ${LEAD}DET(?: (?!name)WORD){1,3} (?:AUX \\w+|BE \\w+ \\w+), ${LEAD}(?:i|we) (?:DID|PAST)`);
 
 /**
@@ -75,12 +76,13 @@ function isRemark(aside: readonly Mention[], proposal: Proposal): boolean {
 
 function remarkLabel(word: Mention, before: Mention | undefined, proposal: Proposal): string {
   if (!isOpen(word) || is(word, "one")) return word.kind ?? "THING";
-  const isPast = /.{3}(?:ed|en|ing)$|^(?:bought|paid|sent|told)$/.test(word.word);
-  if (word.action && isPast && !is(before, "DET")) return "DID";
+  const isParticiple = isPast(word.word) || /.{3}(?:en|ing)$/.test(word.word);
+  if (word.action && isParticiple && !is(before, "DET")) return "DID";
+  if (word.action && word.isVerb && proposal.known && proposal.actions.has(word.action)) return "DO";
   if (word.action && (word.isVerb || is(before, "a an"))) return "ACT";
   if (isMentioned(word, proposal)) return "ASKED";
   if (valueKind(word) && !is(before, "that all") && hasRival(word, proposal)) return "RIVAL";
-  return isPast ? "PAST" : "WORD";
+  return isParticiple ? "PAST" : "WORD";
 }
 
 function hasRival(value: Mention, { forms, known }: Proposal): boolean {

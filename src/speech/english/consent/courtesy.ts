@@ -9,7 +9,7 @@ const HARMLESS = Object.entries({
   // To deny any trouble, to say what the thanks are for, to wish well, and to leave the moment to the other.
   THANKS: `(?:no|nothing) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing to (?:add|correct),
     (?:thanks|grateful)(?: THANKS| FILLER| so| again)* for (?:all )?(?:your (?:GOOD |THANKS )?(?:NEW|THANKS)|(?:double )?GERUND(?: care of| the time)?)(?: today)?,
-    appreciate (?:your NEW|you GERUND(?: care of| the time)?), help today, all for today, thanks (?:again|one|so(?= FILLER)),
+    appreciate (?:your NEW|you GERUND(?: care of| the time)?), (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
     have a GOOD (?:day|one|evening|weekend), (?<=GOOD )on my end, a relief,
     (?:when|whenever|as soon as) you (?:are ready|can)${ONLY_THANKS}`,
   SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, please and thanks,
@@ -21,14 +21,15 @@ const HARMLESS = Object.entries({
   // After a yes, "I think that's fine" only softens. "I think so" and "fine, I think" still doubt.
   FILLER: `(?<=(?:YES|GOOD) )i (?:think|believe)(?= (?:that|it) (?:is|will|SUITS|SEEMS)), i see(?= that| YES| OKAY),
     (?:actually|again)(?= YES), (?<=BE |SUITS )actually, even(?= better), (?<=(?:me|GOOD|with this|with that) )too,
-    (?<=(?:CORRECT|RIGHT) )only(?= please|$), already(?= said), (?<=SAID )(?:earlier|before|already),
-    (?:every|each)(?= detail), consider(?= it), so(?= quickly| promptly)`,
+    (?<=(?:CORRECT|RIGHT) )only(?= please|$), already(?= said), (?<=nailed it )again, (?<=SAID )(?:earlier|before|already),
+    (?:every|each)(?= detail), consider(?= it), (?<=to )cover,
+    (?<=(?:as|i|you|THING|ASKED) )(?:provided|given)(?= THANKS| BE| earlier|$), so(?= quickly| promptly)`,
   LINK: "(?<=that is )(?:where|when|why)(?= i)",
 }).map(([label, choices]) => [label, new RegExp(pattern(choices), "g")] as const);
 
 /** Relabels the words that are harmless where they stand, as "no" is in "no problem". */
 export function withCourtesy(answer: readonly Token[], labels: readonly string[]): string[] {
-  const isGerund = ({ word, action }: Token): boolean => !action && /(?<!morn|even)ing$/.test(word);
+  const isGerund = ({ word, action }: Token): boolean => !action && /(?<!morn|even|try)ing$/.test(word);
   const marked = answer.map((each, at) => (isGerund(each) && !each.pause ? "GERUND" : (labels[at] ?? "")));
   const shape = shapeOf(answer, marked);
   const result = [...labels];

@@ -37,7 +37,8 @@ export function labelsOf(answer: readonly Mention[], proposal: Proposal): string
     }
     // "No changes" agrees, but to "Shall I change it?" it may refuse.
     const length = is(next, "changes") ? 2 : is(next, "to") && is(then, "change") ? 3 : 0;
-    const isSafe = !(proposal.known && proposal.actions.has("change")) || answer.slice(index).some((each) => is(each, "PROCEED"));
+    const isSafe =
+      !(proposal.known && proposal.actions.has("change")) || answer.slice(index).some((each) => is(each, "PROCEED"));
     if (is(said, "no nothing") && !next?.pause && isSafe) labels.fill("THANKS", index, index + length);
   }
   return withCourtesy(answer, labels);
@@ -58,6 +59,7 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "NOT instead rather")) return denied < 0 || after?.pause !== "" || !restates(answer, denied, proposal);
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
+  if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);
   if (is(said, "me")) return isRedirected(answer.slice(0, index), proposal);

@@ -1,5 +1,5 @@
 import { type Mention, clausesOf, isOpen } from "./roles.js";
-import { is } from "./tokens.js";
+import { is, same } from "./tokens.js";
 
 /** The items of each list in a read-back: "the kettle and two lamps", or "Monday at 9 and Friday at 3". */
 export function listsOf(readBack: readonly Mention[]): Mention[][][] {
@@ -52,11 +52,7 @@ function upTo(mentions: readonly Mention[], ends: (mention: Mention, index: numb
 }
 
 /** Whether an answer leaves out an item of a list while it names another, or mixes the words of two. */
-export function altersList(
-  answer: readonly Mention[],
-  items: readonly Mention[][],
-  same: (said: Mention, asked: Mention) => boolean,
-): boolean {
+export function altersList(answer: readonly Mention[], items: readonly Mention[][]): boolean {
   const owner = (said: Mention): number => {
     const owners = items.flatMap((item, index) => (item.some((asked) => same(said, asked)) ? [index] : []));
     return isOpen(said) && !said.isVerb && !said.action && owners.length === 1 ? (owners[0] as number) : -1;

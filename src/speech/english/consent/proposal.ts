@@ -1,5 +1,6 @@
+import { stem as stemOf } from "../claims/verbs.js";
 import { toSpoken } from "../spoken.js";
-import { ALSO_CALLED, type Action, UNDOING, actionOf, stemOf } from "./actions.js";
+import { ALSO_CALLED, type Action, UNDOING, actionOf } from "./actions.js";
 import { listsOf } from "./lists.js";
 import { type Mention, mentionsOf } from "./roles.js";
 import { is, tokensOf } from "./tokens.js";
@@ -18,16 +19,25 @@ export interface Proposal {
   known: boolean;
   /** The read-back as it is written, and then as it is said. */
   forms: Mention[][];
+  /** Every word, stem and action in either form, for a quick look-up. */
+  words: ReadonlySet<string>;
+  stems: ReadonlySet<string>;
   lists: Mention[][][];
   /** What the bot would do, as opposed to what the read-back only mentions: "with free cancellation". */
   actions: ReadonlySet<Action>;
   /** Whether it takes something away, as a cancellation or a return does. */
   undoes: boolean;
   /** The words of the tool's name. */
-  toolWords: ReadonlySet<string>;
+  toolWords: readonly string[];
 }
 
+const ANY_PROPOSAL = read(undefined, "");
+
 export function proposalOf(readBack: string | undefined, tool = ""): Proposal {
+  return readBack === undefined && tool === "" ? ANY_PROPOSAL : read(readBack, tool);
+}
+
+function read(readBack: string | undefined, tool: string): Proposal {
   const text = (readBack ?? ANY_READ_BACK).slice(-MAX_CHARACTERS);
   const written = mentionsOf(tokensOf(text));
   const spoken = readBack === undefined ? [] : mentionsOf(tokensOf(toSpoken(text)));
@@ -41,18 +51,20 @@ export function proposalOf(readBack: string | undefined, tool = ""): Proposal {
   return {
     known: readBack !== undefined,
     forms: [written, spoken],
+    words: new Set([...written, ...spoken].map(({ word }) => word)),
+    stems: new Set([...written, ...spoken].flatMap(({ stem, action }) => (action ? [stem, action] : stem))),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
     undoes:
       actions.some((action) => UNDOING.has(action) || action === "return") ||
       ["turn switch", "off"].every((words) => written.some((each) => is(each, words))),
-    toolWords: new Set(toolWords),
+    toolWords,
   };
 }
 
 /** Whether the read-back has one of these words. */
-export function mentions({ forms }: Proposal, words: string): boolean {
-  return forms.some((form) => form.some((asked) => is(asked, words)));
+export function mentions({ words }: Proposal, choices: string): boolean {
+  return choices.split(" ").some((word) => words.has(word));
 }
 
 /** "I'll cancel" and "proceed with the cancellation" offer an action. "You can cancel" and "free to cancel" do not. */

@@ -51,7 +51,11 @@ function isInverted(answer: readonly Mention[], index: number): boolean {
     !before?.pause &&
     (answer[index - 2]?.isVerb || is(answer[index - 2], "do is PREP LIGHT WANT got have nailed"));
   if (is(before, "is") && before?.at === answer[index - 2]?.at) return false;
-  if (is(before, `${SUBJECT} all what`) && !isObject) return is(verb, "can could may") && is(next, "i we you");
+  if (is(before, `${SUBJECT} all what`) && !isObject) {
+    // What looks like the subject may end the clause before: "I'd like that is it safe".
+    const asksOfIt = is(next, "it that this there") && isOpen(then) && !then?.isVerb && !then?.pause;
+    return asksOfIt || (is(verb, "can could may") && is(next, "i we you"));
+  }
   if (is(next, SUBJECT)) return true;
   const startsClause =
     !before || isObject || is(before, `${AFFIRMING} GOOD CORRECT THANKS SUITS PROCEED and but also me is way do`);
@@ -73,7 +77,14 @@ function soundsLikeChecking(answer: readonly Mention[]): boolean {
   const [last, before] = [answer.at(-1), answer.at(-2)];
   const isValue = (each: Mention | undefined): boolean => isOpen(each) && !each?.isVerb;
   const opensWithYes = is(answer[0], "YES");
-  if (is(last, opensWithYes ? "right" : "right correct yeah OKAY") && isValue(before)) return true;
+  if (
+    is(
+      last,
+      opensWithYes ? (answer.some((each) => is(each, "is")) ? "right yeah" : "right") : "right correct yeah OKAY",
+    ) &&
+    isValue(before)
+  )
+    return true;
   if (
     answer.some((each, at) => is(each, "you") && is(answer[is(answer[at + 1], "are") ? at + 2 : at + 1], "SURE said"))
   ) {

@@ -40,7 +40,7 @@ function isVerb(tokens: readonly Token[], index: number): boolean {
   if (!token || !isOpen(token) || valueKind(token)) return false;
   const before = token.pause ? undefined : tokens[index - 1];
   const isDetermined =
-    is(before, "DET these those") || (is(before, "FILLER GOOD SAID") && is(tokens[index - 2], "DET"));
+    is(before, "DET these those") || (is(before, "FILLER GOOD RIGHT CORRECT SAID") && is(tokens[index - 2], "DET"));
   if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
   if (after?.pause === "" && is(after, "DET it them me") && (token.action || !isOpen(before))) return true;
   if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));

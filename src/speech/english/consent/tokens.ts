@@ -1,6 +1,7 @@
+import { stem as stemOf } from "../claims/verbs.js";
 import { HESITATION, MONTH } from "../vocabulary.js";
-import { type Action, actionOf, stemOf } from "./actions.js";
-import { type Numeral, readNumber } from "./numbers.js";
+import { type Action, actionOf } from "./actions.js";
+import { type Numeral, readNumber, sameNumber } from "./numbers.js";
 import { COMPOUNDS, type WordClass, classOf } from "./word-classes.js";
 
 /** A word, a compound or a whole number. */
@@ -65,7 +66,9 @@ export function tokensOf(text: string): Token[] {
     const stem = stemOf(word);
     const kind = HESITATION.test(word) && !classOf(word) ? "UM" : classOf(word);
     tokens.push(
-      number ? { word: word === "a" ? "one" : word, stem: "#", at, pause, number } : { word, stem, at, pause, kind },
+      number
+        ? { word: word === "a" ? "one" : word, stem: number.parts.join(""), at, pause, number }
+        : { word, stem, at, pause, kind },
     );
     index += length;
   }
@@ -77,6 +80,12 @@ export function isMonth(token: Token | undefined): boolean {
   return token !== undefined && !token.kind && CALENDAR.test(token.word);
 }
 
+/** Whether two tokens name one value, thing or action, whatever their forms. */
+export function same(one: Token, other: Token | undefined): boolean {
+  if (one.stem !== other?.stem) return one.action !== undefined && one.action === other?.action;
+  return !one.number || !other.number || sameNumber(one.number, other.number);
+}
+
 /** The kind of a word that is a value wherever it stands. */
 export function valueKind(token: Token): "number" | "day" | "hour" | undefined {
   if (isMonth(token) || DAY.test(token.word) || token.number?.ordinal) return "day";
@@ -86,7 +95,16 @@ export function valueKind(token: Token): "number" | "day" | "hour" | undefined {
 
 /** Whether a token is one of these words or classes, which are written with spaces between them. */
 export function is(token: Token | undefined, choices: string): boolean {
-  return token !== undefined && choices.split(" ").some((choice) => choice === token.word || choice === token.kind);
+  return token !== undefined && (lists(choices, token.word) || lists(choices, token.kind));
+}
+
+/** Splitting the list would cost more than all the rest of an answer's judging. */
+function lists(choices: string, word: string | undefined): boolean {
+  if (!word) return false;
+  for (let at = choices.indexOf(word); at >= 0; at = choices.indexOf(word, at + 1)) {
+    if ((choices[at - 1] ?? " ") === " " && (choices[at + word.length] ?? " ") === " ") return true;
+  }
+  return false;
 }
 
 /** Decides the words whose class depends on their neighbours. */

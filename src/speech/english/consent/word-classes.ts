@@ -24,13 +24,13 @@ const CLASSES = {
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
     finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted lock
     use using apply applied try handle submission save happen
-    run roll carry cover give moving needful`,
+    run roll carry give moving needful`,
   WANT: "want wanted like love need needed wish prefer desire",
   SEEMS: "sounds sound sounded seems seem looks look appears",
   /** They point back at the read-back: "as described". */
   SAID: `hit vote said say described mentioned stated outlined listed discussed specified proposed planned requested asked
-    suggested provided noted explained summarized summarised quoted shown read above understood understand acknowledge
-    heard got gotten found checked expected verified reviewed instructed intended aware indicated detailed presented laid given`,
+    suggested noted explained summarized summarised quoted shown read above understood understand acknowledge
+    heard got gotten found checked expected verified reviewed instructed intended aware indicated detailed presented laid`,
   /** They stand for whatever was read back. */
   THING: `one thing things detail details information info request plan plans option choice arrangement arrangements
     transaction operation action summary statement answer response decision idea way terms data instructions item items goods
@@ -42,7 +42,7 @@ const CLASSES = {
   BYE: "bye goodbye",
   /** They add nothing wherever they stand. */
   FILLER: `damn shit oh ah well wow whew phew yay hey o very really quite most completely entirely fully truly simply finally
-    honestly obviously clearly much alot ever super still then now further immediately asap promptly quickly accordingly
+    honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
     anyway anyhow regardless hereby officially actual whole entire exact definite resounding absolute necessary current`,
   DET: "the a an my our your every each any",
   PRO: "i we you it that this they them those these me us everything all both there here same",
@@ -50,12 +50,12 @@ const CLASSES = {
   AUX: "do does did have has had will would shall should ought can could may",
   PREP: "to into for with of on in at from by as per",
   PARTICLE: "up down out through ahead forward over",
-  LINK: "and so lets just pretty what how enough about",
+  LINK: "and so lets just pretty what how much enough about",
   NOT: "not no never nothing none neither nor without non",
   REFUSAL: `nope nah nay naw negative nevermind wrong incorrect inaccurate untrue false abort quit forget scratch uhuh
     nuhuh decline refuse`,
   CONDITION: `if unless providing assuming suppose supposing aslongas when whenever once until till after
-    before only depends depending otherwise whether ensure free subject`,
+    before only depends depending otherwise whether ensure free subject provided given`,
   CONTRAST: `but except instead rather actually however though although other another different else meant or also too
     again plus earlier later sooner cheaper`,
   DOUBT: `maybe perhaps possibly probably might guess think thinking believe reckon hope hopefully unsure dunno almost
@@ -84,7 +84,7 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     gladly: "can hardly wait, can barely wait",
     alright: "all right",
     spoton:
-      "spot on, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, makes sense",
+      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, makes sense",
     goahead: `go ahead, go right ahead, go on, go for it, carry on, fire away, go through, move forward, go forward,
       move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
     checksout: "checks out",
@@ -99,7 +99,7 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     covers: "takes care of",
     book: "put me down, sign me up",
     thanks:
-      "thank you, see you, do not mind, so much, to a tee, to a t, take your time, thank u, many thanks, a lot, a bunch, a ton, in advance, can not wait, why not",
+      "thank you, see you, do not mind, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not",
     forwardto: "look forward to, looking forward to",
     now: "right now, right away, straight away, as soon as possible, at once",
     then: "in that case",
