@@ -82,6 +82,15 @@ describe.each([false, true])("leaving while a background tool runs (recorded: %s
     expect(call.longestQuietMs(3000, clock.now())).toBeLessThanOrEqual(1500);
   });
 
+  test.each(["okay, thanks", "hello?"])("%j in the wait changes nothing", async (words) => {
+    const { call } = await looking(20_000, [use("end_call")]);
+    await call.types("that is all");
+    await until(8000);
+    await call.says(words);
+    await ended(call);
+    expect([after(call), call.endReason]).toEqual([`${SLOT} ${phrases.goodbye}`, "ended"]);
+  });
+
   test("called off in the wait: no farewell is said", async () => {
     const { call } = await looking(20_000, [use("end_call"), "Go on."]);
     await call.types("that is all");
@@ -131,6 +140,39 @@ describe.each([false, true])("leaving while a write is open (recorded: %s)", (re
 });
 
 describe("words over the farewell", () => {
+  const FAREWELL = "Thank you for calling us today, and we hope to see you again soon.";
+  async function over(name, act, ms = 900) {
+    const tools = [endCallTool({ say: FAREWELL }), transferTool({ to: "+15550100", say: FAREWELL })];
+    const call = await dial({ tools }, [use(name), "Go on."], { transfer() {}, markDelayMs: 500 });
+    await call.types("that is all");
+    await until(ms);
+    await act(call);
+    await clock.advance(20_000, () => call.endReason !== undefined);
+    return call;
+  }
+
+  test.each([
+    ["end_call", "says", "Thanks, bye", 900, "ended"],
+    ["end_call", "types", "Thanks, bye", 900, "ended"],
+    ["end_call", "says", "okay, thank you so much, have a great day", 900, "ended"],
+    ["end_call", "says", "Bye now", 4400, "ended"],
+    ["transfer_call", "says", "okay thanks", 900, "transferred"],
+  ])("of %s: the caller %s %j at %i ms, and it goes ahead with no more said", async (name, how, words, ms, reason) => {
+    const call = await over(name, (each) => each[how](words), ms);
+    expect([call.endReason, call.requests.length, speech(call).join(" ")]).toEqual([reason, 1, FAREWELL]);
+  });
+
+  test.each([
+    ["end_call", ["wait, one more thing"]],
+    ["end_call", ["Thanks.", "Oh, and where do I park?"]],
+    ["transfer_call", ["No thanks"]],
+  ])("of %s: %j calls it off", async (name, remarks) => {
+    const call = await over(name, async (each) => {
+      for (const words of remarks) await each.says(words);
+    });
+    expect([call.endReason, speech(call).at(-1)]).toEqual([undefined, "Go on."]);
+  });
+
   test.each([
     "Thanks, bye",
     "okay thanks",

@@ -15,7 +15,6 @@ import {
   TransferringFrame,
   TTSSpeakFrame,
 } from "../../pipeline/frames/index.js";
-import { unrecorded } from "../../pipeline/outside.js";
 import { CallProcessor } from "../call-processor.js";
 import { Farewell } from "./farewell.js";
 import { UnknownWrites } from "./unknown-writes.js";
@@ -80,7 +79,9 @@ export class CallEndProcessor extends CallProcessor<CallEndOptions> {
       });
     }
     this.#request ??= request;
-    const early = this.#farewell.requested(this.clock.now(), this.outside !== unrecorded, this.#workLeft);
+    const open = [...this.activity.foregroundCalls.values()];
+    const late = open.every(({ functionName }) => this.tools.get(functionName)?.effect === "write");
+    const early = this.#farewell.requested(this.clock.now(), late, this.#workLeft);
     if (early) this.pushFrame(new CutSpeechFrame(early));
     this.onActivity();
   }

@@ -20,8 +20,8 @@ export class Farewell {
   }
 
   /**
-   * A read's request comes just before its outcome, but `late` in a recorded call, whose inputs come one at a time.
-   * Then the reply has gone ahead, though none of its audio has, and if it `mustWait` this gives its id to cut.
+   * A read's request comes just before its outcome, but in a recorded call just after. It is `late` if no read is
+   * running. Then the reply has gone ahead, though its audio has not, and if it `mustWait` this gives its id to cut.
    */
   requested(at: number, late: boolean, mustWait: boolean): string | undefined {
     const settled = late && this.#settled && at - this.#settled.at <= SAME_STEP_MS ? this.#settled : undefined;
