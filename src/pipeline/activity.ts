@@ -2,6 +2,7 @@ import {
   AggregatedTextFrame,
   EndRequestFrame,
   type Frame,
+  type FunctionCall,
   FunctionCallsStartedFrame,
   hasOutcome,
   InputAudioRawFrame,
@@ -50,7 +51,10 @@ export class Activity {
   proposalOpen = false;
   /** The bot is about to hang up or transfer, other than on a silent line. */
   leaving = false;
-  readonly #foregroundCalls = new Set<string>();
+  /** The tool calls that the caller waits for, by id. */
+  readonly foregroundCalls = new Map<string, FunctionCall>();
+  /** How many batches of tool calls an async processor holds. */
+  heldBatches = 0;
   readonly #listeners: (() => void)[] = [];
   #held = 0;
   #heldInput = 0;
@@ -62,7 +66,7 @@ export class Activity {
 
   /** The model, or a tool that the caller waits for, is working on a reply. */
   get thinking(): boolean {
-    return this.#modelDue || this.#foregroundCalls.size > 0 || this.#held > 0;
+    return this.#modelDue || this.foregroundCalls.size > 0 || this.#held > 0;
   }
 
   /** The bot is thinking or speaking. */
@@ -70,7 +74,7 @@ export class Activity {
     return this.thinking || this.speech.size > 0;
   }
 
-  /** The caller waits to hear from the bot, which is busy, has yet to take in their words, or is putting them through. */
+  /** The caller waits to hear from the bot, which is busy, has yet to take in their words, or is about to leave. */
   get replyPending(): boolean {
     return this.busy || this.#heldInput > 0 || this.#transferring;
   }
@@ -117,12 +121,12 @@ export class Activity {
       this.proposals.set(frame.toolCallId, frame.state);
       this.proposalOpen = frame.state === "reading" || frame.state === "awaiting";
     } else if (frame instanceof FunctionCallsStartedFrame) {
-      for (const { toolCallId } of frame.functionCalls) {
-        this.toolCalls.add(toolCallId);
-        this.#foregroundCalls.add(toolCallId);
+      for (const call of frame.functionCalls) {
+        this.toolCalls.add(call.toolCallId);
+        this.foregroundCalls.set(call.toolCallId, call);
       }
     } else if (hasOutcome(frame)) {
-      this.#foregroundCalls.delete(frame.toolCallId);
+      this.foregroundCalls.delete(frame.toolCallId);
       if (isSettled(frame)) this.toolCalls.delete(frame.toolCallId);
     } else return;
     this.#changed();
@@ -131,6 +135,7 @@ export class Activity {
   /** A reply that an async processor holds is still on its way. `change` is 1 as it takes one, then -1. */
   held(frame: Frame, change: 1 | -1): void {
     if (hasOutcome(frame) || REPLY_FRAMES.some((type) => frame instanceof type)) this.#held += change;
+    else if (frame instanceof FunctionCallsStartedFrame) this.heldBatches += change;
     else if (INPUT_FRAMES.some((type) => frame instanceof type)) this.#heldInput += change;
     else return;
     this.#changed();

@@ -23,6 +23,7 @@ import type { ToolDefinition } from "../../tools/tool.js";
 import { Ledger } from "../../tools/writes/ledger.js";
 import { CallProcessor } from "../call-processor.js";
 import { BackgroundUpdates } from "./background-updates.js";
+import { LOST_AFTER_SECS, LostCalls } from "./lost-calls.js";
 import { ownLedger } from "./own-ledger.js";
 
 /** The options of `ToolRunnerProcessor`. */
@@ -52,6 +53,10 @@ export class ToolRunnerProcessor extends CallProcessor<ToolRunnerOptions> {
     () => this.activity.paused && !this.activity.proposalOpen,
     (ms, work) => this.after(ms, work),
   );
+  readonly #lost = new LostCalls(
+    (ms, work) => this.after(ms, work),
+    (call) => this.#giveUp(call),
+  );
   #session!: ToolSession;
   #proposal: { id: string; checked: Checked; runLlm: boolean | undefined } | undefined;
 
@@ -71,6 +76,7 @@ export class ToolRunnerProcessor extends CallProcessor<ToolRunnerOptions> {
 
   protected override onActivity(): void {
     this.#updates.wait();
+    this.#lost.watch(this.activity, this.#runs);
   }
 
   override cleanup(): void {
@@ -106,11 +112,24 @@ export class ToolRunnerProcessor extends CallProcessor<ToolRunnerOptions> {
     // Calls with a read-back go one by one, because only the first to reach its read-back may be proposed.
     let proposed = Promise.resolve(false);
     for (const call of functionCalls) {
+      if (this.#lost.has(call)) continue;
       const run = this.#register(call);
       const earlier = proposed;
       const started = this.#start(run, `group-${id}`, earlier);
       if (run.tool?.readBack) proposed = started.then((mine) => mine || earlier);
     }
+    this.#lost.watch(this.activity, this.#runs);
+  }
+
+  #giveUp(call: FunctionCall): void {
+    const run = this.#register(call);
+    const { failure, notDone } = this.language.phrases;
+    const error = new Error(`It did not reach the tool runner in ${LOST_AFTER_SECS} s, so a processor dropped it`);
+    this.pushError(error, `Tool ${call.functionName}`);
+    if (call.consentedId === undefined)
+      return this.#settle(run, spoken("failed", run.tool?.errors?.failure ?? failure));
+    if (call.consentedId === this.#proposal?.id) this.#proposal = undefined;
+    this.#settle(run, spoken("failed", notDone));
   }
 
   #register(call: FunctionCall): Run {
