@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { defineBot, reply, type TtsService } from "holdline";
+import { defineBot, english, reply, type TtsService } from "holdline";
 import { replay } from "holdline/testing";
 import { parseRecording } from "../../src/recording/read.js";
 import { ask, clock, dial, diary, fillers, phrases, slowRead, use } from "../scenarios/helpers.js";
@@ -31,6 +31,10 @@ const CHANGES: [string, (text: string) => string][] = [
   ["changes a number, in digits", (text) => text.replace("forty dollars", "$4.0")],
   ["leaves words out", (text) => text.replace(" for forty dollars", "")],
   ["adds words", (text) => text.replace("forty dollars.", "forty dollars a month.")],
+  ...["(not)", "[not]", "*not*", "<not>", "(cancelled)", "*laughs*"].map((word): (typeof CHANGES)[0] => [
+    `adds ${word}`,
+    (text) => text.replace("That is", `That is ${word}`),
+  ]),
   ["answers the question", (text) => text.replace("Shall I book it?", "Yes, it is booked!")],
 ];
 
@@ -153,6 +157,29 @@ test("a tool's sentence and a model's number are not reworded either", async () 
     phrases.speechFailed,
   ]);
   expect(played(call)).not.toMatch(/Sunday|twenty/);
+});
+
+test.each([
+  ["Sorry, that isn't free.", "isn't", "is"],
+  ["It costs twelve euros.", "twelve", "twenty"],
+  ["We open on Monday.", "Monday", "Sunday"],
+])("a model's %j is not reworded", async (text, given, said) => {
+  const call = await dial({}, [text], { tts: rewording((each) => each.replace(given, said)) });
+  expect(await ask(call, "tell me more")).toContain(phrases.speechFailed);
+  expect(played(call)).not.toMatch(/is free|twenty|Sunday/);
+});
+
+test.each([
+  ["Son 4,50 €.", "Son 450 €."],
+  ["Son 45 €.", "Son 45 $."],
+  ["Son -5 grados.", "Son 5 grados."],
+  ["Mesas 1 2.", "Mesas 12."],
+])("in a language that keeps its digits, %j is not %j", async (text, said) => {
+  const language = { ...english, toSpoken: (written: string) => written };
+  const call = await dial({ language }, [], { tts: rewording((given) => (given === text ? said : given)) });
+  await clock.advance(5000);
+  call.call.say(text);
+  expect(await call.listen()).toBe(phrases.speechFailed);
 });
 
 test("a model's small talk is not held back, and a rewording of it is logged", async () => {

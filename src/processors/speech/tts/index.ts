@@ -179,8 +179,9 @@ export class TTSProcessor extends CallProcessor<TTSOptions> {
     const takes = new Takes(job.contextId, this.#sampleRate);
     const emit = (frame: Frame | undefined): void =>
       frame && this.atomically(() => signal.aborted || this.#emit(job, frame));
-    // A model's small talk may be reworded, but not a sentence that code wrote, or a number.
-    const verbatim = /* guard: verbatim */ job.scripted || /\p{N}/u.test(part.written);
+    // A model's small talk may be reworded, but not a sentence that code wrote, or a value or a denial.
+    const exact = /\p{N}/u.test(part.written) || this.language.needsExactWords?.(part.written) === true;
+    const verbatim = /* guard: verbatim */ job.scripted || exact;
     return this.#failover.run(signal, async ({ service: tts, signal: unwanted, answered }) => {
       const onItem = (item: Spoken): void => {
         answered();

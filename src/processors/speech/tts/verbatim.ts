@@ -8,6 +8,11 @@ const SPELLINGS = new Map([
   ["alright", "allright"],
 ]);
 
+/** `toSpoken` would drop what these enclose, but the voice has said it. */
+const MARKUP = /[<>[\]{}*_~`]|\((?!\d)|(?<!\d)\)/g;
+/** Signs that change a value, in a language whose spoken form keeps its digits. */
+const MEANINGFUL = /([\p{Sc}%+]|(?<![\p{L}\d])-(?=\d)|(?<=\d)[.,:/ -](?=\d))/u;
+
 /** It names no words, since they may be a caller's data. */
 export class RewordedError extends BadAnswerError {
   constructor() {
@@ -66,8 +71,10 @@ function saysTheSame(transcript: string, text: string, rules: SpeechRules): bool
   // This is more than the text could take in any spelling, and would be slow to put into words.
   if (transcript.length > 2 * text.length + 20) return false;
   const lettersOf = (words: string): string =>
-    wordsOf(rules.toSpoken(words))
-      .map((word) => SPELLINGS.get(word) ?? word)
+    rules
+      .toSpoken(words.replace(MARKUP, " "))
+      .split(MEANINGFUL)
+      .flatMap((piece, index) => (index % 2 ? piece : wordsOf(piece).map((word) => SPELLINGS.get(word) ?? word)))
       .join("");
   return transcript === text || lettersOf(transcript) === lettersOf(text);
 }
