@@ -10,7 +10,7 @@ import { lineFrames, question } from "./speech.mjs";
 const AT_ONCE = 24;
 const STATE_WAIT_MS = 10_000;
 const TRIES = 3;
-const [LONG, SHORT] = [3000, 100].map((ms) => Buffer.concat(speechPieces(ms, VOICE.otherPeak)));
+const tone = (ms) => Buffer.concat(speechPieces(ms, VOICE.otherPeak));
 const TALK = lineFrames(50, question());
 const TALK_THEN_QUIET = lineFrames(55, question().subarray(0, 25 * FRAME_SAMPLES));
 
@@ -35,7 +35,10 @@ function provide(path, body, response) {
     if (!model) return send(textPieces(`Here is the news for ${word}.`).join(""));
     return send(toolCallPieces(`call_${word}`, model, model.endsWith("_call") ? {} : { tag: word }).join(""));
   }
-  if (path === TTS && speech !== "hangs") return send(speech === "long" || text.includes("Hello") ? LONG : SHORT);
+  if (path === TTS && speech !== "hangs")
+    return send(
+      tone(speech === "long" || text.includes("Hello") ? 3000 : Math.max(100, 13 * JSON.parse(text).input.length)),
+    );
   // A write outlasts its caller. A read never answers.
   if (path === "/write") return void setTimeout(send, 100, "It is booked.");
   if (path.startsWith("/2010-04-01/")) return send("{}");

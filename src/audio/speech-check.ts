@@ -68,7 +68,7 @@ export class SpeechCheck {
     if (this.#carried.length > 0) this.#take(this.#carried, this.#overrun);
     const perLetter = this.#gapped ? GAPPED.leastSecsPerLetter : LEAST_SECS_PER_LETTER;
     const least = this.#letters > 0 ? Math.max(LEAST_SECS, this.#letters * perLetter) : 0;
-    if (/* guard: audible */ this.#soundSecs >= least) return concatSamples(this.#overrun);
+    if (this.#soundSecs >= least) return concatSamples(this.#overrun);
     if (this.#soundSecs === 0) throw new Error("It sent only silence");
     throw new Error(`It sent only ${this.#soundSecs.toFixed(2)} s of sound for ${this.#letters} letters`);
   }

@@ -1,12 +1,15 @@
+import { SpeechCheck } from "../audio/speech-check.js";
 import type { LlmRequest } from "../core/conversation.js";
 import { type DeadlineOptions, readStream, withDeadline } from "../core/deadline.js";
 import type { Probed } from "../core/monitor.js";
+import { readSpeech } from "./read-speech.js";
 import type { LlmEvent, LlmService, SttService, TtsService } from "./types.js";
 
 // A probe is the smallest real request, with nothing of a caller's in it. Its time limit is the service's hedging
 // point: how long it may stay silent before a second request starts beside the first.
 
 const HEDGE_SECS = { llm: 2.3, stt: 2.3, tts: 2 };
+const PROBE_TEXT = "Okay.";
 const PROBE_MESSAGES = [{ role: "user", content: "Say OK." }] as const;
 /** A service may count on the listeners that every other request has. */
 const IGNORED = { onUsage() {}, onWords() {}, onTranscript() {} };
@@ -37,10 +40,11 @@ export function probedStt(stt: SttService): Probed {
 
 export function probedTts(tts: TtsService): Probed {
   return probed("tts", tts, (limit) =>
-    readAll(
+    readSpeech(
       limit,
-      (signal) => tts.synthesize("Okay.", { signal, ...IGNORED }),
-      ({ length }) => length > 0,
+      new SpeechCheck(tts, PROBE_TEXT, tts.sampleRate),
+      (signal) => tts.synthesize(PROBE_TEXT, { signal, ...IGNORED }),
+      () => {},
     ),
   );
 }

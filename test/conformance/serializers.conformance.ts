@@ -50,8 +50,9 @@ async function serveBot(speech: Int16Array, sampleRate) {
   const tts = {
     name: "Noise",
     sampleRate,
-    async *synthesize() {
-      yield new Uint8Array(speech.slice().buffer);
+    async *synthesize(text) {
+      // The fixed lines are longer than the answer.
+      yield new Uint8Array((text === "Okay." ? speech.slice() : noise(2 * sampleRate)).buffer);
     },
   };
   const server = await start(bot({ tts, processors: (standard) => [tap, ...standard] }));
@@ -125,13 +126,13 @@ describe("protobuf", () => {
   });
 
   test("Pipecat's InterruptionFrame stops speech, and is answered by a message, not by its own kind", async () => {
-    const { send, heard, message } = await connect(noise(24_000 * 25));
+    const { send, heard, message } = await connect(noise(24_000 * 6));
     await send("TextFrame", { text: "Hello" });
     await message("bot-started-speaking");
     await send("InterruptionFrame");
     await message("bot-stopped-speaking");
     expect((await message("server-message")).data).toEqual({ type: "clear" });
-    expect(samplesOf(await heard("InputAudioRawFrame")).length).toBeLessThan(24_000 * 20);
+    expect(samplesOf(await heard("InputAudioRawFrame")).length).toBeLessThan(24_000 * 5);
     expect(await heard("InterruptionFrame")).toEqual([]);
   });
 });
@@ -192,7 +193,7 @@ describe("Twilio", () => {
   });
 
   test("an interruption sends the same clear", async () => {
-    const { speak, sent, tap } = await connect(noise(8000 * 25));
+    const { speak, sent, tap } = await connect(noise(8000 * 6));
     speak();
     await until(() => sent("media").length);
     tap.pushFrame(new InterruptionFrame());

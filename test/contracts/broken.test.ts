@@ -249,6 +249,8 @@ const faults: Record<string, Fault[]> = {
     ["PCM", "It gave 0.00 s", speaking()],
     ["PCM", "It gave 6.00 s", speaking(pcm, pcm, pcm, pcm)],
     ["PCM", "silent", speaking(new Uint8Array(24_000))],
+    ["PCM", "only 0.04 s of sound", speaking(pcm.subarray(0, 640), new Uint8Array(12_000))],
+    ["PCM", "only silence", speaking(new Uint8Array(new Int16Array(12_000).fill(-500).buffer))],
     ["PCM", "noise", speaking(Buffer.from(pcm).swap16())],
     ["PCM", "noise", speaking(new Uint8Array(Float32Array.from(tone(8000), (sample) => sample / 32_767).buffer))],
     ["without onWords", "It failed", timing((time) => time)],

@@ -21,8 +21,8 @@ const script = [{ calls: [{ name: "book", arguments: { day: "Friday" } }] }];
 const tts = {
   name: "Tone",
   sampleRate: 24_000,
-  async *synthesize() {
-    yield new Uint8Array(Int16Array.from({ length: 4800 }, (_, n) => 8000 * Math.sin(n / 8)).buffer);
+  async *synthesize(text) {
+    yield new Uint8Array(Int16Array.from({ length: 800 * text.length }, (_, n) => 8000 * Math.sin(n / 8)).buffer);
   },
 };
 

@@ -286,6 +286,17 @@ describe("a read-back that was not played whole is no read-back", () => {
     },
   );
 
+  test.each(["silence", "a mute half"] as const)("when TTS gives %s of the right length", async (fault) => {
+    const { book, runs } = booking();
+    const call = await dial([book], booksDays);
+    call.mouth.faults = [fault];
+    await call.says("Book Monday.");
+    await call.says("Yes.");
+    expect(runs).toEqual([]);
+    await call.says("Yes.");
+    expect(runs).toEqual(["Monday"]);
+  });
+
   test("when a noise paused it and some of its audio was lost", async () => {
     const { call, runs } = await reading();
     await call.speaks("", { ms: 700 });

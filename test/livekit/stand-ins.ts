@@ -139,11 +139,20 @@ export class Ear extends stt.STT {
 }
 
 /**
- * "error", "stall" and "a dropped socket" come after most of the audio. "short" ends early with no error. LiveKit may
+ * "error", "stall" and "a dropped socket" come after most of the audio. "short" and the mute ones give no error. LiveKit may
  * retry a dropped socket, and "a refused socket", which comes before any text is read.
  */
-export type TtsFault = "no audio" | "error" | "stall" | "short" | "a dropped socket" | "a refused socket";
-const SHARES = { "no audio": 0, error: 0.8, stall: 0.8, short: 0.1, "a dropped socket": 0.8 };
+export type TtsFault =
+  "no audio" | "error" | "stall" | "short" | "silence" | "a mute half" | "a dropped socket" | "a refused socket";
+const SHARES = {
+  "no audio": 0,
+  error: 0.8,
+  stall: 0.8,
+  short: 0.1,
+  silence: 1,
+  "a mute half": 0.4,
+  "a dropped socket": 0.8,
+};
 
 class MouthStream extends tts.SynthesizeStream {
   label = "mouth";
@@ -164,12 +173,12 @@ class MouthStream extends tts.SynthesizeStream {
     const sound = sounds.push({ text }) - 1;
     const frames = text.length * (fault ? SHARES[fault] : 1);
     await sleep(100);
-    const frame = frameOf(sound, Math.floor(frames) * FRAME_MS);
+    const frame = frameOf(fault === "silence" ? 0 : sound, Math.floor(frames) * FRAME_MS);
     if (frames > 0) this.queue.put({ requestId: "r", segmentId: "s", frame, final: false });
-    const { tailMs } = this.mouth;
+    const tailMs = fault === "a mute half" ? 1500 : this.mouth.tailMs;
     if (tailMs) this.queue.put({ requestId: "r", segmentId: "s", frame: frameOf(0, tailMs), final: false });
     if (fault === "stall") await new Promise((resolve) => this.abortSignal.addEventListener("abort", resolve));
-    else if (fault && fault !== "short") {
+    else if (fault === "error" || fault === "a dropped socket") {
       const retryable = fault === "a dropped socket";
       if (retryable) await sleep(100);
       throw new APIConnectionError({ message: "The voice is down", options: { retryable } });

@@ -54,7 +54,7 @@ const loudnessVad = {
   }),
 };
 
-/** Instant services. Any sound is transcribed as `hears`, and each sentence is a tone of `speechSecs`. */
+/** Instant services. Any sound is transcribed as `hears`, and each sentence is a tone of `speechSecs`, or more if its text needs it. */
 export function standIns({ script = (() => "Okay.") as any, hears = "Where is my order?", speechSecs = 0.1 } = {}) {
   const clips = [];
   return {
@@ -64,8 +64,8 @@ export function standIns({ script = (() => "Okay.") as any, hears = "Where is my
     tts: {
       name: "Tone",
       sampleRate: 24_000,
-      async *synthesize() {
-        yield new Uint8Array(tone(speechSecs, 24_000).buffer);
+      async *synthesize(text = "") {
+        yield new Uint8Array(tone(Math.max(speechSecs, Math.ceil(text.length / 7) / 10), 24_000).buffer);
       },
     },
   };

@@ -44,7 +44,7 @@ async function call(options, { script: answers = [], hears = "Where is my order?
     name: "Tone",
     sampleRate: 24_000,
     async *synthesize(text) {
-      yield new Uint8Array(tone(text === LONG ? 4 : 0.3, 24_000).buffer);
+      yield new Uint8Array(tone(text === LONG ? 4 : Math.max(0.3, Math.ceil(text.length / 7) / 10), 24_000).buffer);
     },
   };
   const server = createServer((_request, response) => response.end("<!doctype html><main></main>"));

@@ -13,8 +13,7 @@ async function atReadBack(query) {
   const services = standIns({ script: [{ calls: [{ name: "book" }] }] });
   const second = new Uint8Array(tone(1, 24_000).buffer);
   services.tts.synthesize = async function* (text?: string) {
-    if (text !== "Shall I book it?") yield second.subarray(0, 4800);
-    else for (let secs = 0; secs < 20; secs++) yield second;
+    for (let secs = 0; secs < (text === "Shall I book it?" ? 9 : 1); secs++) yield second;
   };
   const client = await textClient((await start(bot({ ...services, tools: [book] }))).url, { query });
   expect(await client.ask("Book it")).toBe("Shall I book it?");

@@ -40,11 +40,10 @@ test("a barge-in clears Twilio's buffer", async () => {
   const services = standIns({
     script: ["A very long answer that goes on.", "Fine."],
     hears: "No, stop that.",
-    speechSecs: 20,
   });
   services.tts = {
     ...services.tts,
-    synthesize: (text) => standIns({ speechSecs: /long/.test(text) ? 20 : 0.1 }).tts.synthesize(),
+    synthesize: (text) => standIns({ speechSecs: /long/.test(text) ? 12 : 0.1 }).tts.synthesize(text),
   };
   const caller = await twilioCaller((await start(bot(services))).url);
   caller.press("1#");

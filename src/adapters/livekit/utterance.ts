@@ -2,6 +2,7 @@ import { ReadableStream, type ReadableStreamDefaultReader } from "node:stream/we
 import type { voice } from "@livekit/agents";
 import type { AudioFrame } from "@livekit/rtc-node";
 import { audibleSpan } from "../../audio/level.js";
+import { SpeechCheck } from "../../audio/speech-check.js";
 import type { SpeechPart } from "../../speech/speech-stream.js";
 import { wordsOf } from "../../speech/words.js";
 import { type Line, now } from "./line.js";
@@ -33,6 +34,7 @@ export class Utterance {
   #reader: ReadableStreamDefaultReader<AudioFrame> | undefined;
   #output: voice.AudioOutput | null = null;
   #playback: voice.PlaybackFinishedEvent | undefined;
+  #check: SpeechCheck | undefined;
   #secs = 0;
   /** Where its sound ends. Many voices add silence, in which a prompt answer begins. */
   #soundSecs: number | undefined;
@@ -75,6 +77,7 @@ export class Utterance {
         this.#count(next.value);
         return controller.enqueue(next.value);
       }
+      if (this.#synthesis === "running" && !this.handle.done()) this.#check?.finish();
       if (this.#synthesis === "running") this.#synthesis = "whole";
     } catch (error) {
       this.#synthesis = "failed";
@@ -86,6 +89,7 @@ export class Utterance {
 
   #count({ data, channels, sampleRate, samplesPerChannel }: AudioFrame): void {
     if (!this.handle.done()) this.#restoreRetries ??= suspendTtsRetries(this.line.session, this.agent());
+    (this.#check ??= new SpeechCheck(this.line.session, this.#spoken, sampleRate * channels)).push(data);
     const sound = audibleSpan(data, sampleRate * channels);
     if (sound) this.#soundSecs = this.#secs + sound.end / channels / sampleRate;
     this.#secs += samplesPerChannel / sampleRate;

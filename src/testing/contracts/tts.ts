@@ -1,5 +1,6 @@
 import { audibleSpan } from "../../audio/level.js";
 import { pcmToSamples } from "../../audio/pcm.js";
+import { SpeechCheck } from "../../audio/speech-check.js";
 import type { TtsService, WordTime } from "../../services/types.js";
 import { wordsOf } from "../../speech/words.js";
 import { serviceRules, streamAbortRules } from "./common.js";
@@ -53,7 +54,18 @@ async function says(tts: TtsService, { signal }: Trial, text = SHORT): Promise<S
   must(secs >= text.length * least && secs <= text.length * most, `It gave ${secs.toFixed(2)} s for ${show(text)}.`);
   must(audibleSpan(samples, tts.sampleRate), "Its audio is silent.");
   must(smoothness(samples) > 0.3, "Its audio is noise when read as 16-bit little-endian PCM.");
+  mustPassInACall(tts, text, samples);
   return spoken;
+}
+
+function mustPassInACall(tts: TtsService, text: string, samples: Int16Array): void {
+  const check = new SpeechCheck(tts, text, tts.sampleRate);
+  try {
+    check.push(samples);
+    check.finish();
+  } catch (error) {
+    must(false, `${(error as Error).message}, so a call would not take it as ${show(text)}.`);
+  }
 }
 
 function mustBeTimed({ words, secs }: Spoken, text: string): void {

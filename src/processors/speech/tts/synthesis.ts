@@ -1,19 +1,19 @@
 import { audibleSpan } from "../../../audio/level.js";
-import { concatSamples, PcmJoiner } from "../../../audio/pcm.js";
+import { concatSamples } from "../../../audio/pcm.js";
 import { Resampler } from "../../../audio/resampler.js";
+import { SpeechCheck } from "../../../audio/speech-check.js";
 import type { Clock } from "../../../core/clock.js";
-import { readStream } from "../../../core/deadline.js";
 import type { Monitor } from "../../../core/monitor.js";
+import { readSpeech } from "../../../services/read-speech.js";
 import type { TtsService, WordTime } from "../../../services/types.js";
 import { RequestUsage } from "../../../services/usage.js";
 import type { SpeechPart, SpeechRules } from "../../../speech/speech-stream.js";
+import { wordsOf } from "../../../speech/words.js";
 import { VerbatimGate } from "./verbatim.js";
 import { WordTimer } from "./word-timer.js";
 
 const TIMEOUT_SECS = 4;
 const MAX_PART_SECS = 120;
-/** Silence at the start of a part adds to the quiet that the caller hears, so this much of it is cut. */
-const MAX_TRIM_SECS = 0.5;
 const KEPT_LEAD_SECS = 0.02;
 
 export interface SynthesisOptions {
@@ -36,8 +36,8 @@ export function fromFirstSound(samples: Int16Array, sampleRate: number): Int16Ar
 }
 
 /**
- * Streams one part at the wanted rate. It rejects on an error, a stall, an abort, or no audio at all. It gives true if
- * the voice said other words.
+ * Streams one part at the wanted rate. It rejects on an error, a stall, an abort, or audio that cannot be its speech.
+ * It gives true if the voice said other words.
  */
 export async function synthesize(
   tts: TtsService,
@@ -51,39 +51,37 @@ export async function synthesize(
   );
   const timer = new WordTimer(part, rules, gate.pass);
   const usage = new RequestUsage(monitor, "tts", tts.name);
-  const joiner = new PcmJoiner();
+  const check = new SpeechCheck(tts, part.spoken, tts.sampleRate);
   const resampler = new Resampler(tts.sampleRate, sampleRate);
-  let total = 0;
+  // Silence at the start is cut, and until there is sound the voice has not answered.
   let opening: Int16Array | undefined = new Int16Array(0);
   const emit = (given: Int16Array, last: boolean): void => {
     let samples = given;
     if (opening) {
       opening = opening.length > 0 ? concatSamples([opening, given]) : given;
       const sound = fromFirstSound(opening, sampleRate);
-      if (!sound && !last && opening.length < MAX_TRIM_SECS * sampleRate) return;
+      if (!sound && !last) return;
+      if (!sound && wordsOf(part.spoken).length > 0) throw new Error("It sent no sound that the line can carry");
       samples = sound ?? opening;
-      timer.start(((opening.length - samples.length) * 1000) / sampleRate);
+      timer.start(((opening.length - samples.length) / sampleRate + check.skippedSecs) * 1000);
       opening = undefined;
     }
     if (samples.length > 0) gate.pass(samples);
   };
-  const onChunk = (bytes: Uint8Array): void => {
-    const samples = joiner.push(bytes);
-    total += samples.length;
-    if (total > MAX_PART_SECS * tts.sampleRate) throw new Error(`It sent over ${MAX_PART_SECS} s for one sentence`);
-    emit(resampler.push(samples), false);
+  const onAudio = (samples: Int16Array): void => {
+    if (check.totalSecs > MAX_PART_SECS) throw new Error(`It sent over ${MAX_PART_SECS} s for one sentence`);
+    if (samples.length > 0) emit(resampler.push(samples), false);
   };
   const onWords = (words: readonly WordTime[]): void => timer.add(words);
   const listeners = { onWords, onTranscript: gate.onTranscript, onUsage: usage.onUsage };
   try {
     const options = { clock, signals, secs: tts.timeoutSecs ?? TIMEOUT_SECS, what: "It" };
-    await readStream(options, (signal) => tts.synthesize(part.spoken, { signal, ...listeners }), onChunk);
-    if (total === 0) throw new Error("It sent no audio");
+    await readSpeech(options, check, (signal) => tts.synthesize(part.spoken, { signal, ...listeners }), onAudio);
     emit(resampler.flush(), true);
-    timer.finish((total * 1000) / tts.sampleRate);
+    timer.finish(check.totalSecs * 1000);
     return gate.finish();
   } finally {
-    if (total > 0) usage.count("speechChars", part.spoken.length);
+    if (check.totalSecs > 0) usage.count("speechChars", part.spoken.length);
     timer.close();
     resampler.close();
   }
