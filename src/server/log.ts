@@ -34,12 +34,15 @@ function stderrLog(): Logger {
   stderr.off("error", ignore).on("error", ignore);
   let lost = 0;
   const write = (line: string): void => {
-    if (stderr.writableLength > MAX_UNWRITTEN_BYTES) return void lost++;
+    if (stderr.writableLength > MAX_UNWRITTEN_BYTES) {
+      lost++;
+      return;
+    }
     // Starting a child that shares the pipe, such as an MCP server, makes it block for this process too.
     if (!stderr.isTTY && process.platform !== "win32") stderr._handle?.setBlocking?.(false);
     stderr.write(line, (error) => {
-      if (error) return void lost++;
-      if (lost === 0) return;
+      if (error) lost++;
+      if (error || lost === 0) return;
       const lines = lost;
       lost = 0;
       log.warn({ lines }, "log lines lost");

@@ -86,6 +86,8 @@ test.each(["is blocked", "is closed", ...(existsSync("/dev/full") ? ["is on a fu
       await caller.ask();
       await caller.hangUp();
     }
+    if (fault === "is blocked")
+      expect(child.stderr.readableLength).toBeGreaterThanOrEqual(child.stderr.readableHighWaterMark);
     child.kill("SIGTERM");
     expect(await exited).toBe(0);
   },

@@ -58,7 +58,7 @@ test("a client that answers pings has heard it, and the call replays", async () 
 
 test("with audio off, a yes that is sent as soon as the text has come counts", async () => {
   const { ws, runs, say } = await proposing("&skip_tts=true", {});
-  ws.on("message", (message) => /bot-llm-text.*Shall I/.test(String(message)) && say("Yes."));
+  ws.on("message", (message: Buffer) => /bot-llm-text.*Shall I/.test(String(message)) && say("Yes."));
   await until(() => runs.length);
   expect(runs).toEqual(["book"]);
 });

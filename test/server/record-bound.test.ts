@@ -48,7 +48,7 @@ test("past the bound the oldest recordings go, and nothing else", async () => {
   const latest = await call();
   await until(() => server.logs.some(({ msg }) => msg === "old recordings deleted"));
   const kept = before.filter((name) => name !== oldest && name !== named("crashed"));
-  expect(readdirSync(folder).sort()).toEqual([...kept, latest].sort());
+  expect(new Set(readdirSync(folder))).toEqual(new Set([...kept, latest]));
   expect(kept).toContain(unbounded);
   expect(parseRecording(readFileSync(at(await hangUpLive()), "utf8")).complete).toBe(true);
 });
@@ -58,7 +58,7 @@ test("the bound is on by default and is stated, and nothing under it is deleted"
   const { server, call } = await recorder(folder, undefined);
   const files = [await call(), await call(), await call()];
   await server.close();
-  expect(readdirSync(folder).sort()).toEqual(files.sort());
+  expect(new Set(readdirSync(folder))).toEqual(new Set(files));
   expect(parseRecording(readFileSync(join(folder, files[0]), "utf8")).header.prunable).toBe(true);
   expect(server.logs[0].msg).toContain("Past 5000 MB");
 });

@@ -8,7 +8,7 @@ const PING_EVERY_MS = 160;
 const HOLD_MS = 500;
 
 interface Mark {
-  onPlayed(): void;
+  onPlayed: () => void;
   /** When the audio before it will have been played. Unknown until that audio has been delivered. */
   dueAt?: number;
 }
