@@ -18,17 +18,19 @@ const POLL_MS = 20;
 const BLIP = samplesToPcm(new Int16Array(SAMPLE_RATE / 25).fill(1000));
 
 /** Each sentence is a 40 ms blip. With no sound at all there would be no fillers. */
+const blips = {
+  name: "No TTS",
+  [TEXT_ONLY]: true,
+  sampleRate: SAMPLE_RATE,
+  async *synthesize() {
+    yield BLIP;
+  },
+};
+
 export const TEXT_SPEECH: Omit<Services, "llm"> = {
   vad: standInVad,
   stt: { name: "No STT", transcribe: async () => "" },
-  tts: {
-    name: "No TTS",
-    ...{ [TEXT_ONLY]: true },
-    sampleRate: SAMPLE_RATE,
-    async *synthesize() {
-      yield BLIP;
-    },
-  },
+  tts: blips,
 };
 
 /** A phone line to a terminal: what is printed counts as heard. */

@@ -86,8 +86,7 @@ test.each(["is blocked", "is closed", ...(existsSync("/dev/full") ? ["is on a fu
       await caller.ask();
       await caller.hangUp();
     }
-    if (fault === "is blocked")
-      expect(child.stderr.readableLength).toBeGreaterThanOrEqual(child.stderr.readableHighWaterMark);
+    if (fault === "is blocked") await until(() => child.stderr.readableLength >= child.stderr.readableHighWaterMark);
     child.kill("SIGTERM");
     expect(await exited).toBe(0);
   },

@@ -17,6 +17,8 @@ const authToken = "the-twilio-auth-token";
 const env = {
   HOLDLINE_SECRET: "a-secret-that-replicas-share",
   TWILIO_AUTH_TOKEN: authToken,
+  // Its browsers come through the proxy with no key.
+  HOLDLINE_INSECURE: "1",
   HOLDLINE_MAX_LAG_SECS: "0",
 };
 const ONCE = { requests: 1, bookings: 1, texts: 1 };

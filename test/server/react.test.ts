@@ -105,12 +105,12 @@ function gate(value) {
 }
 
 test("shows the greeting, a model's sentences, and spoken, typed and keyed turns, in order", async () => {
-  const script = ["It has **shipped**.  It weighs $5 of gold.\n\nAnything else?", "On Friday.", "Twelve it is."];
+  const script = ["It is **nearby**.  It weighs $5 of gold.\n\nAnything else?", "On Friday.", "Twelve it is."];
   const { page, expectLines, speak, type } = await call({ greeting: "Hello there. How can I help?" }, { script });
   const lines = ["assistant: Hello there. How can I help?"];
   await expectLines(...lines);
   await speak();
-  lines.push("user: Where is my order?", "assistant: It has shipped. It weighs $5 of gold. Anything else?");
+  lines.push("user: Where is my order?", "assistant: It is nearby. It weighs $5 of gold. Anything else?");
   await expectLines(...lines);
   await type("When will it come?");
   lines.push("user: When will it come?", "assistant: On Friday.");
@@ -168,14 +168,14 @@ test("shows a filler once, and nothing for the hold sound", async () => {
 test("puts the reply below the caller's words when a filler covered their recognition", async () => {
   const transcribe = gate("Where is my order?");
   const options = { stt: { name: "Slow", transcribe }, pacing: { ...NO_FILLERS, firstFillerSecs: 0.8 } };
-  const { expectLines, speak, heard } = await call(options, { script: ["It has shipped."] });
+  const { expectLines, speak, heard } = await call(options, { script: ["It is nearby."] });
   await speak();
   await heard("botStoppedSpeaking", 1);
   transcribe.open();
   await expectLines(
     expect.stringMatching(/^assistant: [\w ]+\.$/),
     "user: Where is my order?",
-    expect.stringMatching(/^assistant: .*It has shipped\.$/),
+    expect.stringMatching(/^assistant: .*It is nearby\.$/),
   );
 });
 
@@ -199,7 +199,7 @@ test("a sentence that began while the caller's words were being recognised is cu
   const transcribe = gate("Where is my order?");
   const pacing = { ...NO_FILLERS, pauseAfterSecs: 5 };
   const options = { greeting: `${LONG} ${LONG}`, stt: { name: "Slow", transcribe }, pacing };
-  const { expectLines, speak } = await call(options, { script: ["It has shipped."] });
+  const { expectLines, speak } = await call(options, { script: ["It is nearby."] });
   await expectLines(`assistant: [${LONG}]`);
   await sleep(2000);
   await speak();
@@ -209,7 +209,7 @@ test("a sentence that began while the caller's words were being recognised is cu
     `assistant: ${LONG}`,
     expect.stringMatching(/^assistant: [\w ]*\[[\w ]*week\.\]$/),
     "user: Where is my order?",
-    "assistant: It has shipped.",
+    "assistant: It is nearby.",
   );
 });
 
@@ -217,7 +217,7 @@ test("a filler that plays while a sentence is paused does not mark that sentence
   const transcribe = gate("Where is my order?");
   const pacing = { ...NO_FILLERS, firstFillerSecs: 0.8, laterFillerSecs: 0.8, maxLines: 1 };
   const options = { greeting: LONG, stt: { name: "Slow", transcribe }, pacing };
-  const { expectLines, speak, heard } = await call(options, { script: ["It has shipped."] });
+  const { expectLines, speak, heard } = await call(options, { script: ["It is nearby."] });
   await expectLines(`assistant: [${LONG}]`);
   await speak(1);
   await heard("botStoppedSpeaking", 2);
@@ -225,7 +225,7 @@ test("a filler that plays while a sentence is paused does not mark that sentence
   await expectLines(
     expect.stringMatching(/^assistant: [\w ]*\[[\w ]*week\.\]$/),
     "user: Where is my order?",
-    expect.stringMatching(/^assistant: [\w ]+\. It has shipped\.$/),
+    expect.stringMatching(/^assistant: [\w ]+\. It is nearby\.$/),
   );
 });
 
