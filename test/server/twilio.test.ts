@@ -5,7 +5,7 @@ import { bot, simpleTool, standIns, start, tone, toneSecs, until } from "./helpe
 const sent = (caller, event) => caller.events.filter((message) => message.event === event);
 
 test("a call is greeted, heard and answered in mu-law, with a mark after each sentence", async () => {
-  const services = standIns({ script: ["It has shipped."], speechSecs: 0.5 });
+  const services = standIns({ script: ["Which order is it?"], speechSecs: 0.5 });
   const ends = [];
   const server = await start(bot({ ...services, greeting: "Hello.", onCallEnd: (end) => ends.push(end) }));
   const caller = await twilioCaller(server.url, { query: "?tenant=acme" });
@@ -26,7 +26,7 @@ test("a call is greeted, heard and answered in mu-law, with a mark after each se
     reason: "hang-up",
     call: { id: caller.callSid, from: "+15550100", to: "+15550199", params: { tenant: "acme" } },
   });
-  expect(ends[0].transcript.map(({ text }) => text)).toEqual(["Hello.", "Where is my order?", "It has shipped."]);
+  expect(ends[0].transcript.map(({ text }) => text)).toEqual(["Hello.", "Where is my order?", "Which order is it?"]);
   for (const message of caller.events) {
     expect(message).toMatchObject({
       event: expect.stringMatching(/^(media|mark|clear)$/),
