@@ -18,6 +18,8 @@ export class Playback {
   #cutAt: number;
   /** When audio last began after a gap. If it is cleared at once, the gap was never broken. */
   #resumed = { at: -Infinity, lastSoundAt: 0 };
+  /** When the last part sent starts to play, and when the sound before it ends. */
+  #seam = { at: -Infinity, lastSoundAt: 0 };
   /** A mark counts only if no clear came after it was sent, because a clear makes the line return them all. */
   #clears = 0;
 
@@ -46,6 +48,7 @@ export class Playback {
 
   send(part: Part, kind: SpeechKind): void {
     if (this.endsAt <= this.clock.now()) this.#resumed = { at: this.clock.now(), lastSoundAt: this.lastSoundAt };
+    if (part !== this.#last) this.#seam = { at: this.endsAt, lastSoundAt: this.lastSoundAt };
     const ms = this.#inBulk(kind) ? PHONE.chunkMs : CHUNK_MS;
     const samples = part.take((this.sampleRate * ms) / 1000);
     part.endsAt = this.endsAt = Math.max(this.endsAt, this.clock.now()) + (samples.length * 1000) / this.sampleRate;
@@ -65,6 +68,12 @@ export class Playback {
     this.#last = undefined;
     this.endsAt = Math.min(this.endsAt, this.clock.now());
     this.line.clear();
+  }
+
+  /** A clear that may fall in the pause between two parts, where the quiet has already begun. */
+  cut(): void {
+    this.clear();
+    if (this.clock.now() < this.#seam.at) this.#cutAt = Math.min(this.#cutAt, this.#seam.lastSoundAt);
   }
 
   /** Not the hold sound, which an answer cuts short. */
