@@ -128,7 +128,7 @@ export class TurnTakingProcessor extends CallProcessor {
       this.#secrets.pendingSince(this.#segments[0]?.startedAt);
       return this.#ignoreSounds(segment.startedAt);
     }
-    const turn = this.#open();
+    const turn = this.#open(segment.endedAt);
     if (text === "") {
       turn.partial ||= lost;
       turn.failed ||= failed && (segment.long || !segment.overBot || this.#recent.followsQuestion(turn.lastSoundAt));
@@ -258,7 +258,7 @@ export class TurnTakingProcessor extends CallProcessor {
     return classifyTurn(turn, this.#recent, this.activity, this.language);
   }
 
-  #open(): OpenTurn {
+  #open(lastVoicedAt = this.clock.now()): OpenTurn {
     this.#timer?.cancel();
     if (this.#turn) return this.#turn;
     const now = this.clock.now();
@@ -266,7 +266,7 @@ export class TurnTakingProcessor extends CallProcessor {
     this.#turn = { openedAt: now, lastSoundAt: now, words: [], keys: "", inKeypadWait: false, ...flags };
     this.#secrets.opened();
     const latest = this.#segments.at(-1);
-    if (this.#ignoredSince !== undefined) this.pushFrame(new NoisyLineFrame(false, latest ? latest.endedAt : now));
+    if (this.#ignoredSince !== undefined) this.pushFrame(new NoisyLineFrame(false, latest ? latest.endedAt : lastVoicedAt));
     this.#ignoredSince = undefined;
     this.broadcastFrame(() => new UserStartedSpeakingFrame());
     return this.#turn;

@@ -1,7 +1,7 @@
 import { isPlain } from "./not-data.js";
 
-/** A backend's data for a write with no `result` to read it. It throws if the data itself says that the write failed. */
-export function unlessFailed(data: unknown): unknown {
+/** What a write gave. It throws if that is data which itself says that the write failed. */
+export function unlessFailed(data: unknown, cure = "Give the tool a `result` that reads it."): unknown {
   if (!isPlain(data)) return data;
   const isGiven = (value: unknown): boolean =>
     typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
@@ -11,6 +11,6 @@ export function unlessFailed(data: unknown): unknown {
     ["status", "result"].find(
       (name) => typeof data[name] === "string" && /^(?:error|fail(?:ed|ure)?)$/i.test(data[name]),
     );
-  if (field) throw new Error(`The answer's \`${field}\` reports a failure. Give the tool a \`result\` that reads it.`);
+  if (field) throw new Error(`The answer's \`${field}\` reports a failure. ${cure}`);
   return data;
 }

@@ -3,6 +3,7 @@ import type { Phrases } from "../../speech/language.js";
 import { isOpen, type JournalEntry, type WriteState } from "../../journal/journal.js";
 import { shielded } from "../../core/listeners.js";
 import { declined, isNotDone, notDone, returned, type Settlement, spoken } from "../results.js";
+import { unlessFailed } from "../values/reports-failure.js";
 import { claim } from "./claim.js";
 import { finishDone, nextLook, reconcile, type Subject, trimmed, WRITE_TIMEOUT_SECS } from "./hooks.js";
 import { askJournal, displacedKey, Lease, type Store } from "./lease.js";
@@ -12,6 +13,7 @@ const RECHECK_SECS = [0, 2, 3, 5, 10, 20, 20];
 /** While `run` is still pending, "not done" is believed only after this long. */
 const GRACE_SECS = 5;
 const WATCH_MS = 3000;
+const SAY_WHICH = "Throw refused() if nothing was changed, or return a reply() if the write went through.";
 
 export interface WriteListener {
   toolCallId?: string;
@@ -75,7 +77,7 @@ export class Write {
         if (this.#lease?.expired) throw notDone("The server stalled past the write's lease, so it was not sent");
         // Not the deadline's signal: a write cut off in the middle is the outcome least likely ever to be known.
         const signal = shielded(this.#running.signal, store.onError);
-        settlement = returned(await tool.run?.(args, { ...context, signal }));
+        settlement = returned(unlessFailed(await tool.run?.(args, { ...context, signal }), SAY_WHICH));
       } catch (error) {
         settlement = declined(error);
         if (!settlement && !this.#running.signal.aborted) {

@@ -180,6 +180,8 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     const note = called ? undefined : this.#speech.noteFor(stream, said, this.activity.toolCalls.size > 0);
     if (note && !run.toolsOff && !this.#corrected) {
       this.#corrected = true;
+      // The voice reports its text too late for this request.
+      this.#record.speechText(response.contextId, said);
       this.#record.text("system", note);
       return this.#request(run.need, false);
     }
