@@ -22,6 +22,7 @@ test.each([
   ["Yes. Can you text me the details?", "Can you text me the details?"],
   ["sure what deposit", "what deposit"],
   ["yes it is is it refundable", "is it refundable"],
+  ["yes when does it start", "when does it start"],
   ["Who is Doctor Lee?", "Who is Doctor Lee?"],
   ["Yes. Same PIN?", "Same PIN?"],
   ["Yes, tell me the price.", "tell me the price."],
@@ -33,7 +34,7 @@ test.each([
 });
 
 test.each(
-  cases(`Can you make it Friday?|What about 8?|Yes, could you move it to the morning?|Anything earlier?|Can we do six?
+  cases(`Can you make it Friday?|What about 8?|Yes, could you move it to the morning?|Anything earlier?|Do you have Friday?|Can we do six?
   Yes, but Friday. Is there parking?|Yes, could you go ahead and cancel it please?`),
 )("a request is no yes and no question: %s", (text) => {
   expect(bothWays(text)).not.toContain("yes");

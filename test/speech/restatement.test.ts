@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { english } from "../../src/speech/english/index.js";
+import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "../../src/speech/english/consent.js";
 import { bare } from "./rules.js";
-
-const { classifyConsent, isPlainlyUnclear, questionAfterYes } = english;
 
 // The answers are model-written and model-labelled. The file's first lines explain its marks.
 const proposals = readFileSync(new URL("answers.txt", import.meta.url), "utf8")

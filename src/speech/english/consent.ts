@@ -41,7 +41,7 @@ export function questionAfterYes(text: string): string | undefined {
   const start = questionAt(answer, text);
   if (start === undefined || requestsChange(answer.slice(start))) return undefined;
   const corrects = (each: Mention, at: number): boolean =>
-    is(each, "but") ? answer.slice(at, start).some(valueKind) : is(each, "instead rather make meant");
+    is(each, "but") ? answer.slice(at, start).some(valueKind) : is(each, "instead rather make meant actually");
   return answer.slice(0, start).some(corrects) ? undefined : text.slice(answer[start]?.at).trim();
 }
 

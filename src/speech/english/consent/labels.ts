@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { MAKING } from "./actions.js";
 import { withCourtesy } from "./courtesy.js";
 import { type Proposal, mentions } from "./proposal.js";
-import { isMentioned, restates, restatesPair } from "./restatement.js";
+import { isMentioned, isRecalled, restates, restatesPair } from "./restatement.js";
 import { type Mention, isOpen } from "./roles.js";
 import { is } from "./tokens.js";
 import { classOf } from "./word-classes.js";
@@ -13,6 +13,8 @@ const MARKED = "NOT REFUSAL CONDITION CONTRAST DOUBT WH every each";
 const OPPOSITES = new Map(
   Object.entries({ on: "off", up: "down", down: "up", in: "out", out: "in", right: "left", with: "without" }),
 );
+/** With one of these in the read-back, "the whole amount" may be more than was asked. */
+const PART = "minimum part partial half deposit instalment installment percent towards toward";
 const OFTEN_MISTYPED = "yes right correct perfect please proceed details confirm sounds thanks exactly enough alright";
 
 /**
@@ -47,7 +49,7 @@ export function labelsOf(answer: readonly Mention[], proposal: Proposal): string
 function openLabel(answer: readonly Mention[], index: number, proposal: Proposal): string {
   const said = answer[index] as Mention;
   if (!restates(answer, index, proposal)) return (isMentioned(said, proposal) ? undefined : mistyped(said)) ?? "NEW";
-  if (said.isVerb) return "DO";
+  if (said.isVerb) return isRecalled(said, proposal) ? "ASKED" : "DO";
   return proposal.undoes && said.action && !MAKING.has(said.action) ? "ACTION" : "ASKED";
 }
 
@@ -59,6 +61,7 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "NOT instead rather")) return denied < 0 || after?.pause !== "" || !restates(answer, denied, proposal);
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
+  if (is(said, "whole entire full")) return mentions(proposal, PART) && !restatesPair(answer, index, proposal);
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);

@@ -6,7 +6,9 @@ export function listsOf(readBack: readonly Mention[]): Mention[][][] {
   return clausesOf(readBack).flatMap((clause) =>
     clause.flatMap((mention, index) => {
       const isRange = clause.slice(Math.max(0, index - 3), index).some((each) => is(each, "between"));
-      return is(mention, "and") && index > 0 && !isRange ? [itemsAround(clause, index)] : [];
+      return is(mention, "and") && index > 0 && !isRange
+        ? [itemsAround(clause, index)].filter(({ length }) => length > 1)
+        : [];
     }),
   );
 }
@@ -14,6 +16,8 @@ export function listsOf(readBack: readonly Mention[]): Mention[][][] {
 function itemsAround(clause: readonly Mention[], and: number): Mention[][] {
   const rest = clause.slice(and + 1);
   const tail = upTo(rest, (each, index) => index > 0 && (each.pause !== "" || is(each, "and BE AUX")));
+  // "It will be cancelled and $5 will be refunded" joins two clauses.
+  if (is(rest[tail.length], "BE AUX") && clause.slice(0, and).some((each) => is(each, "BE AUX"))) return [];
   const before = upTo(clause.slice(0, and).reverse(), (each) => each.isVerb || is(each, "BE AUX LIGHT and"));
   // A preposition belongs to the items only if both sides have it. Otherwise it goes with the whole list.
   const isShared = (each: Mention): boolean =>
@@ -23,7 +27,10 @@ function itemsAround(clause: readonly Mention[], and: number): Mention[][] {
   for (const each of upTo(before, isShared)) {
     item.unshift(each);
     // "A biryani, medium spicy, and two naan" has two items, and "Ann, Bob and Cy" has three.
-    if (each.pause && (is(each, "DET") || each.number || !(is(tail[0], "DET") || tail[0]?.number))) {
+    if (
+      each.pause &&
+      (is(each, "DET") || (each.number && item.length > 1) || !(is(tail[0], "DET") || tail[0]?.number))
+    ) {
       items.push(item);
       item = [];
     }

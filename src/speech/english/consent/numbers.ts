@@ -22,6 +22,7 @@ const ORDINALS = new Map([
   ["thirtieth", 30],
 ]);
 const SCALES = new Map([
+  ["dozen", 12],
   ["hundred", 100],
   ["thousand", 1e3],
   ["million", 1e6],
@@ -76,6 +77,9 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
   }
   if (number.parts.length > 1 && number.parts.at(-1) === "00") number.parts.pop();
   if (number.parts.length === 1 || number.clock) number.parts[0] = (number.parts[0] ?? "").replace(/^0(?=\d$)/, "");
+  // The letter of "14B" is part of it. An "a" is one only if no word follows that it could be the article of.
+  const isLetter = at(index) === "a" ? /^(?:please|thanks|is|)$/.test(at(index + 1)) : /^[b-hj-np-z]$/.test(at(index));
+  if (isLetter) number.parts.push(at(index++));
   return { number, length: index - start };
 }
 

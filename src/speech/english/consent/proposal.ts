@@ -1,4 +1,4 @@
-import { stem as stemOf } from "../claims/verbs.js";
+import { isPast, stem as stemOf } from "../claims/verbs.js";
 import { toSpoken } from "../spoken.js";
 import { ALSO_CALLED, type Action, UNDOING, actionOf } from "./actions.js";
 import { listsOf } from "./lists.js";
@@ -85,6 +85,8 @@ function isOffered(readBack: readonly Mention[], index: number): boolean {
       clause.findLast((each) => !is(each, "DET with this that")),
       "LIGHT PROCEED CONFIRM",
     );
+  // "Ordered by mistake" and "was paid" tell of the past.
+  if (isPast(mention.word) && !is(clause.at(-1), "be is are and")) return false;
   const isCallers = clause.some((each, at) => is(each, "you") && is(clause[at + 1], "can may could"));
   return !isCallers && !clause.some((each) => is(each, "if unless free until"));
 }

@@ -2,7 +2,7 @@ import { type Mention, isOpen } from "./roles.js";
 import { is, valueKind } from "./tokens.js";
 
 const SUBJECT = "i we you it that this they there he she these those everything";
-const TELLING = "tell know remind wonder wondering curious explain";
+const TELLING = "tell know remind wonder wondering curious explain whether";
 /** What comes before the subject when a turn starts a new clause. */
 const AFFIRMING = "YES OKAY RIGHT SURE SURELY UM FILLER so";
 
@@ -25,7 +25,11 @@ export function questionAt(answer: readonly Mention[], text: string): number | u
 
 function isQuestionWord(answer: readonly Mention[], index: number): boolean {
   const [word, next] = [answer[index], answer[index + 1]];
-  if (!is(word, "WH what how")) return false;
+  if (
+    !is(word, "WH when what how") ||
+    (is(word, "what") && is(answer[index - 1], "know") && is(answer[index - 2], "you"))
+  )
+    return false;
   if (is(next, "i we you") && next?.pause === "") return false;
   const before = word?.pause ? undefined : answer[index - 1];
   // "That's how it is" states, "when it ships" sets a condition, and "which is fine" remarks.
@@ -96,6 +100,8 @@ function soundsLikeChecking(answer: readonly Mention[]): boolean {
 
 /** "Can you make it Friday?" and "what about 8?" ask for a change, and not for an answer. */
 export function requestsChange(question: readonly Mention[]): boolean {
+  const seeks = question.some((word) => is(word, "anything available availability opening have try make change"));
+  if (seeks && question.some(valueKind)) return true;
   return question.some((word, index) => {
     const [next, then] = [question[index + 1], question[index + 2]];
     if (is(word, "what how"))

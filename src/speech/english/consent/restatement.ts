@@ -1,3 +1,4 @@
+import { isPast } from "../claims/verbs.js";
 import { MAKING, REPLACING, UNDOING } from "./actions.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { countsTheSame } from "./quantities.js";
@@ -30,6 +31,8 @@ const IMPLIED_BY = new Map([
   ["difference", "refund refunded charge charged"],
   ["back", "refund refunded return"],
   ["new", "change update move exchange replace replacement modify"],
+  ["more", "extra additional extend"],
+  ["email", "com org net"],
   ["subscription", "plan membership"],
   ["address", "street road avenue lane drive"],
 ]);
@@ -68,6 +71,11 @@ export function restatesPair(answer: readonly Mention[], index: number, { forms 
   return forms.some((form) => form.some((asked, at) => next && asked.word === word && same(next, following(form, at))));
 }
 
+/** Whether a verb repeats what the read-back told of the past: "ordered by mistake". */
+export function isRecalled({ word, action }: Mention, proposal: Proposal): boolean {
+  return action !== undefined && !proposal.actions.has(action) && isPast(word) && mentions(proposal, word);
+}
+
 /** Undefined leaves the word to be judged as any other. */
 function judgeAction(answer: readonly Mention[], index: number, proposal: Proposal): boolean | undefined {
   const [before, said] = [answer[index - 1], answer[index] as Mention];
@@ -85,6 +93,7 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
     return written.some((asked, at) => same(said, asked) && isUndone(written, at));
   }
   if (actions.has(action)) return true;
+  if (isRecalled(said, proposal)) return true;
   const object = answer.slice(index + 1).find((each) => !is(each, "DET"));
   if (action === "return" && actions.has("refund") && is(object, "money deposit payment difference")) return true;
   // Whatever is done may be called the change.
@@ -95,6 +104,10 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
     return isQuoted && !isVerb && !is(before, "DET PREP");
   }
   const givesBack = proposal.undoes || actions.has("refund");
+  // "File the report" and "send it in" only hand it over.
+  const handsOver =
+    action === "open" ? is(answer[index + 1], "the") : is(said, "send") && is(answer[index + 2], "in through");
+  if (handsOver && !givesBack) return true;
   // To agree to a price is to agree to pay it. A lone "Bill" may be a name.
   if (action === "pay" && !givesBack && answer.length > 2 && mentions(proposal, CURRENCIES)) return true;
   // "Order it" does not agree to cancelling an order, or to changing one.
@@ -117,6 +130,10 @@ function countsWhatWasNamed(
 
 function isImplied(said: Mention, before: Mention | undefined, proposal: Proposal): boolean {
   if (is(said, "time date day")) return is(before, "that the");
+  if (is(said, "him her")) return before?.isVerb === true;
+  // The noun of any verb that was asked: "extension", "withdrawal".
+  const root = /^(.{5}).*(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
+  if (root && proposal.forms[0]?.some(({ isVerb, word }) => isVerb && word.startsWith(root))) return true;
   return (
     is(said, "oclock") || proposal.toolWords.includes(said.stem) || mentions(proposal, IMPLIED_BY.get(said.word) ?? "")
   );

@@ -42,12 +42,12 @@ function isVerb(tokens: readonly Token[], index: number): boolean {
   const isDetermined =
     is(before, "DET these those") || (is(before, "FILLER GOOD RIGHT CORRECT SAID") && is(tokens[index - 2], "DET"));
   if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
-  if (after?.pause === "" && is(after, "DET it them me") && (token.action || !isOpen(before))) return true;
+  if (after?.pause === "" && is(after, "DET it them me him her") && (token.action || !isOpen(before))) return true;
   if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));
   if (isOpen(before) || is(before, "NOT of for this that")) return false;
   // "Order 4471" names an order, unless someone is to do it.
   const hasSubject = is(before, "AUX i to and please lets");
-  return hasSubject || !(after?.number && after.pause === "" && token.action === "buy");
+  return hasSubject || !(isOpen(after) && after?.pause === "" && is(token, "order"));
 }
 
 function unitOf(tokens: readonly Token[], index: number): Mention["unit"] {

@@ -24,7 +24,7 @@ const CLASSES = {
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
     finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted lock
     use using apply applied try handle submission save happen
-    run roll carry give moving needful`,
+    run roll stick pop fire carry give moving needful`,
   WANT: "want wanted like love need needed wish prefer desire",
   SEEMS: "sounds sound sounded seems seem looks look appears",
   /** They point back at the read-back: "as described". */
@@ -43,7 +43,7 @@ const CLASSES = {
   /** They add nothing wherever they stand. */
   FILLER: `damn shit oh ah well wow whew phew yay hey o very really quite most completely entirely fully truly simply finally
     honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
-    anyway anyhow regardless hereby officially actual whole entire exact definite resounding absolute necessary current`,
+    anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary current`,
   DET: "the a an my our your every each any",
   PRO: "i we you it that this they them those these me us everything all both there here same",
   BE: "is are am was were be been being",
@@ -102,7 +102,7 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
       "thank you, see you, do not mind, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not",
     forwardto: "look forward to, looking forward to",
     now: "right now, right away, straight away, as soon as possible, at once",
-    then: "in that case",
+    accordingly: "in that case",
     uhuh: "uh uh, nuh uh",
     nevermind: "never mind",
     aslongas: "as long as, so long as, provided that, on condition, in case, make sure, be sure to",
