@@ -3,6 +3,7 @@ import { SetupError } from "../core/setup-error.js";
 import { exitAfterLog } from "../server/log.js";
 import { env, numberOf } from "../server/serve-options.js";
 import type { BotServer } from "../server/serve.js";
+import { outliveRejections } from "../server/uncaught.js";
 import { serve, type ServeOptions } from "../wiring/serve.js";
 import { BOT_FLAGS, llmFlags, readFlags } from "./flags.js";
 import { loadBot } from "./load-bot.js";
@@ -47,6 +48,7 @@ export async function serveCommand(args: string[]): Promise<void> {
     onProgress: (progress) => bar.update(progress),
   };
   const server = await serve(source, settings).finally(() => bar.end());
+  outliveRejections();
   stopOn(["SIGINT", "SIGTERM"], (signal) => {
     void (signal === "SIGTERM" ? server.drain() : server.close()).then(exitAfterLog);
   });

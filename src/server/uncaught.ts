@@ -8,6 +8,7 @@ interface Watched {
   hadCall: boolean;
 }
 
+const REJECTED = "A promise was rejected and not handled";
 const servers = new Set<Watched>();
 
 /**
@@ -30,17 +31,26 @@ let exiting = false;
 function onUncaught(thrown: unknown, origin: NodeJS.UncaughtExceptionOrigin): void {
   // A program with a handler of its own has decided what happens.
   if (process.listenerCount("uncaughtException") > 1) return;
-  const what = origin === "unhandledRejection" ? "A promise was rejected and not handled" : "An error was not caught";
+  const what = origin === "unhandledRejection" ? REJECTED : "An error was not caught";
+  report(thrown, what, " The server drains, and then exits.");
+  if (exiting) return;
+  exiting = true;
+  process.exitCode = 1;
+  void Promise.allSettled([...servers].map((server) => server.drain())).then(exitAfterLog);
+}
+
+/** For a process that is the server's alone. A promise that one tool forgot has cut no other code short. */
+export function outliveRejections(): void {
+  process.on("unhandledRejection", (thrown) => report(thrown, REJECTED));
+}
+
+function report(thrown: unknown, what: string, consequence = ""): void {
   // With no call to redact it by, its message could hold a caller's details.
   const detail = [...servers].some(({ hadCall }) => hadCall) ? "" : ` (${errorMessage(thrown)})`;
-  const message = `${what}${detail}. The server drains, and then exits.`;
+  const message = `${what}${detail}.${consequence}`;
   const stack = thrown instanceof Error ? [thrown.name, ...(thrown.stack?.match(/\n {4}at .*/g) ?? [])].join("") : "";
   for (const { host } of servers) {
     host.log.error({ stack }, message);
     raise(host, host.events, "error", [new Error(message, { cause: thrown }), undefined]);
   }
-  if (exiting) return;
-  exiting = true;
-  process.exitCode = 1;
-  void Promise.allSettled([...servers].map((server) => server.drain())).then(exitAfterLog);
 }

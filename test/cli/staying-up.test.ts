@@ -43,7 +43,6 @@ const FORGOTTEN = "void Promise.reject(new Error(day))";
 
 test.each([
   ["the command", IN_A_TIMER, COMMAND],
-  ["the command", FORGOTTEN, COMMAND],
   ["a program", IN_A_TIMER, ["main.mjs"]],
   ["a program", FORGOTTEN, ["main.mjs"]],
 ])("under %s, after `%s`, live calls finish and the exit code is 1", async (_name, code, args) => {
@@ -58,6 +57,16 @@ test.each([
   expect(log).toMatch(/The server drains/);
   expect(log).toMatch(/bot\.mjs:\d+/);
   expect(log).not.toContain("Saturday");
+});
+
+test("under the command, a forgotten promise stops nothing, and its message is not logged", async () => {
+  const { child, url, dial } = await running(COMMAND, FORGOTTEN);
+  let log = "";
+  child.stderr.on("data", (data) => (log += data));
+  await (await dial()).ask();
+  await until(() => /not handled/.test(log) && /bot\.mjs:\d+/.test(log));
+  await (await dial()).ask();
+  expect([(await fetch(`${url}/readyz`)).status, log.includes("Saturday")]).toEqual([200, false]);
 });
 
 test("a program's own handler decides", async () => {

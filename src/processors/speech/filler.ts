@@ -16,6 +16,7 @@ import {
   LLMFullResponseStartFrame,
   LLMTextFrame,
   LLMToolNamedFrame,
+  NoisyLineFrame,
   PrepareSpeechFrame,
   SpeechEndedFrame,
   SpeechPartFrame,
@@ -96,6 +97,8 @@ export class FillerProcessor extends CallProcessor {
       this.#askedAt = -Infinity;
       this.#soundAt(frame.lastSoundAt);
     } else if (frame instanceof InputDTMFFrame || frame instanceof InputTextRawFrame) this.#soundAt(this.clock.now());
+    // The sound was the caller's after all, so they have been waiting since it ended.
+    else if (frame instanceof NoisyLineFrame && !frame.noisy) this.#pendingUntil = this.clock.now();
     else if (frame instanceof UserCheckInFrame) this.#checkedIn = true;
     else return false;
     return true;
