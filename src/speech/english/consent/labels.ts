@@ -62,6 +62,16 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
   if (is(said, "whole entire full")) return mentions(proposal, PART) && !restatesPair(answer, index, proposal);
+  // "Cancel my account" names a thing of its own, where "cancel the request" only points back.
+  if (is(said, "account data plan plans details information info number id method")) {
+    return (
+      said.objectOf !== undefined &&
+      !MAKING.has(said.objectOf) &&
+      isDirectObject(answer, index) &&
+      !isMentioned(said, proposal) &&
+      !proposal.toolWords.includes(said.stem)
+    );
+  }
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);
@@ -71,6 +81,10 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   const qualifies = is(said, "by about over through") && !after?.pause && isOpen(is(after, "DET") ? rest[1] : after);
   const turns = mentions(proposal, OPPOSITES.get(said.word) ?? "") && takesEffect(said, before);
   return (is(said, MARKED) || qualifies || turns) && !restatesPair(answer, index, proposal);
+}
+
+function isDirectObject(answer: readonly Mention[], index: number): boolean {
+  return answer.slice(0, index).findLast((each) => !is(each, "DET FILLER"))?.isVerb === true;
 }
 
 /** Whether a word that has an opposite is used in that sense: "the right knee", but not "that's right". */
