@@ -3,7 +3,7 @@ import { PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { tokensOf } from "./tokens.js";
 import { isValueWord } from "./values.js";
-import { isPast } from "./verbs.js";
+import { isPast } from "../word-forms.js";
 
 export interface Clause {
   words: string[];

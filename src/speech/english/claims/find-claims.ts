@@ -5,7 +5,8 @@ import { pattern } from "./pattern.js";
 import { actionVerb } from "./senses.js";
 import { isAboutThisCall } from "./subjects.js";
 import { isValueWord } from "./values.js";
-import { ACTION_OF, isPast } from "./verbs.js";
+import { isPast } from "../word-forms.js";
+import { ACTION_OF } from "./verbs.js";
 
 /** A statement that an action was carried out. */
 export interface Claim {

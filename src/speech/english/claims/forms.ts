@@ -3,7 +3,7 @@ import { AUXILIARIES, hasFiniteVerb, MODALS } from "./clauses.js";
 import { IDIOMS } from "./idioms.js";
 import { DETERMINERS, PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
-import { isPast } from "./verbs.js";
+import { isPast } from "../word-forms.js";
 
 /**
  * "own" is "I have booked it", "perfect" is "It has been booked", "past" is "It was booked", "state" is "It is booked",

@@ -1,7 +1,8 @@
 import { areOtherThings, MESSAGE, MONEY, shares } from "./nouns.js";
 import { missing, type Said } from "./said.js";
 import type { Purpose, Source } from "./sources.js";
-import { type Action, ACTION_OF, stem, stemSet } from "./verbs.js";
+import { stem, stemSet } from "../word-forms.js";
+import { type Action, ACTION_OF } from "./verbs.js";
 
 export interface Write {
   purpose: Purpose;

@@ -1,6 +1,6 @@
 import { wordSet } from "../../words.js";
 import { pattern } from "./pattern.js";
-import { byStem, isPast, stem } from "./verbs.js";
+import { byStem, isPast, stem } from "../word-forms.js";
 
 const BOOKED = {
   table: "table dinner lunch",

@@ -3,7 +3,8 @@ import { PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
 import { isValueWord } from "./values.js";
-import { ACTION_OF, NO_ACTION, stem } from "./verbs.js";
+import { stem } from "../word-forms.js";
+import { ACTION_OF, NO_ACTION } from "./verbs.js";
 
 /** In characters. A longer reply tells something. */
 const MAX_PROMISE = 400;

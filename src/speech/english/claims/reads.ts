@@ -2,7 +2,8 @@ import type { Evidence } from "../../language.js";
 import { areOtherThings, KINDS, MESSAGE, shares } from "./nouns.js";
 import { conflicts, missing, type Said } from "./said.js";
 import { factsOf, purposeOfOutcome, type Source, sourceOf } from "./sources.js";
-import { type Action, ACTION_OF, stemSet } from "./verbs.js";
+import { stemSet } from "../word-forms.js";
+import { type Action, ACTION_OF } from "./verbs.js";
 
 /** A read's result, taken together with the name of its tool. */
 interface Read {

@@ -3,7 +3,8 @@ import { KINDS, topicsOf } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
 import { isValueWord, type Value, valuesOf } from "./values.js";
-import { type Action, ACTION_OF, stem } from "./verbs.js";
+import { stem } from "../word-forms.js";
+import { type Action, ACTION_OF } from "./verbs.js";
 
 /** A claim, in the terms in which it is compared with the evidence. */
 export interface Said extends Claim {

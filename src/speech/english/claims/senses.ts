@@ -1,7 +1,8 @@
 import type { Form } from "./forms.js";
 import { MONEY } from "./nouns.js";
 import { pattern } from "./pattern.js";
-import { DESCRIBES, NO_ACTION, stem, stemSet } from "./verbs.js";
+import { stem, stemSet } from "../word-forms.js";
+import { DESCRIBES, NO_ACTION } from "./verbs.js";
 
 const OBJECT = /(?:\S+ ){0,4}?/;
 const PERSON = /(?:you|him|her|them)/;

@@ -4,7 +4,8 @@ import { MONEY, topicsOf } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { namesOf, tokensOf } from "./tokens.js";
 import { isoValuesOf, type Value, valuesOf } from "./values.js";
-import { type Action, ACTION_OF, isPast, stem } from "./verbs.js";
+import { isPast, stem } from "../word-forms.js";
+import { type Action, ACTION_OF } from "./verbs.js";
 
 /** What a tool's name says that it does. */
 export interface Purpose {

@@ -1,5 +1,5 @@
 import { isValueWord } from "./values.js";
-import { isPast } from "./verbs.js";
+import { isPast } from "../word-forms.js";
 
 const TOKEN = /[$£€]?\d+(?:[:.,]\d+)*[\p{L}\d]*|\p{L}[\p{L}\d]*(?:'\p{L}+)?|[,;:?—–{}]|[.!](?=\s|$)|\n| - /gu;
 const SHORT_FOR: Record<string, string> = { ve: "have", re: "are", m: "am", ll: "will", d: "would" };

@@ -1,4 +1,4 @@
-import { byStem } from "../claims/verbs.js";
+import { byStem } from "../word-forms.js";
 
 /** Each action, with its close synonyms and its nouns. */
 const ACTIONS = {

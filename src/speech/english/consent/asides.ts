@@ -1,4 +1,4 @@
-import { isPast } from "../claims/verbs.js";
+import { isPast } from "../word-forms.js";
 import { agrees } from "./agreement.js";
 import { labelsOf } from "./labels.js";
 import type { Proposal } from "./proposal.js";

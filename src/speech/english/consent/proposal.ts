@@ -1,4 +1,4 @@
-import { isPast, stem as stemOf } from "../claims/verbs.js";
+import { isPast, stem as stemOf } from "../word-forms.js";
 import { toSpoken } from "../spoken.js";
 import { ALSO_CALLED, type Action, UNDOING, actionOf } from "./actions.js";
 import { listsOf } from "./lists.js";

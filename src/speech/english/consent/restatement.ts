@@ -1,4 +1,4 @@
-import { isPast } from "../claims/verbs.js";
+import { isPast } from "../word-forms.js";
 import { MAKING, REPLACING, UNDOING } from "./actions.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { countsTheSame } from "./quantities.js";

@@ -1,4 +1,4 @@
-import { stem as stemOf } from "../claims/verbs.js";
+import { stem as stemOf } from "../word-forms.js";
 import { HESITATION, MONTH } from "../vocabulary.js";
 import { type Action, actionOf } from "./actions.js";
 import { type Numeral, readNumber, sameNumber } from "./numbers.js";
