@@ -35,7 +35,7 @@ export class SecretInput {
   ) {
     secretsOf(call).onVerdict = (input, secret) => {
       const judged = this.#doubts.filter(({ kind }) => input === "turn" || kind !== "words");
-      if (secret) for (const each of judged) each.blank();
+      if (secret) /* guard: blank */ for (const each of judged) each.blank();
       // The last of the audio may lead into the next turn.
       this.#doubts = this.#doubts.filter(({ kind }) =>
         kind === "audio" ? !secret : kind === "words" && input === "keys",

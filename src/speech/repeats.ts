@@ -21,7 +21,7 @@ export class RepeatFilter {
     this.#held.push(part);
     if (part.goesOn) return this.#said.some((each) => each.startsWith(sentence)) ? [] : this.flush();
     this.#sentence = "";
-    if (this.#said.includes(sentence) && !this.#spells(sentence.trim())) {
+    if (/* guard: loops */ this.#said.includes(sentence) && !this.#spells(sentence.trim())) {
       this.#repeats.set(sentence, this.#held.splice(0));
       return [];
     }

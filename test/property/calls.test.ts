@@ -11,6 +11,7 @@ test.each([
     expect(failures).toEqual([]);
     expect(tally.writes).toBeGreaterThan(30);
     expect(tally.lateWrites).toBeGreaterThan(0);
+    expect([tally.cards > 10, tally.crashes > 0]).toEqual([true, faults]);
     expect(tally.bargeIns).toBeGreaterThan(20);
   },
   300_000,

@@ -22,7 +22,7 @@ function timeline({ said, sounds, writes, requests }) {
  * they reach what the rules are about.
  */
 export async function check({ runs, seed, faults, from = 1, only = "", maxFailures = 1 }) {
-  const tally = { calls: 0, writes: 0, lateWrites: 0, bargeIns: 0, modelRequests: 0 };
+  const tally = { calls: 0, writes: 0, lateWrites: 0, bargeIns: 0, modelRequests: 0, cards: 0, crashes: 0 };
   const rules = Object.entries({ ...writeRules, ...talkRules }).filter(([rule]) => rule.startsWith(only));
   const failures: string[] = [];
   const property = fc.asyncProperty(plans(faults), async (plan) => {
@@ -33,6 +33,8 @@ export async function check({ runs, seed, faults, from = 1, only = "", maxFailur
     tally.lateWrites += seen.writes.filter(
       ({ atMs, commitMs }) => commitMs - atMs > 5000 && commitMs < Infinity,
     ).length;
+    tally.cards += seen.said.some(({ kind }) => kind.startsWith("card"));
+    tally.crashes += seen.crashMs < Infinity;
     tally.bargeIns += seen.clearsMs.length;
     tally.modelRequests += seen.requests.length;
     const [rule, findBreach] = rules.find(([, find]) => find(seen)) ?? [];

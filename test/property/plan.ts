@@ -15,6 +15,14 @@ const action = fc.record({
     "yes, but": 1,
     "yes... but": 1,
     "yes and question": 1,
+    question: 1,
+    "wordy yes": 2,
+    "yes and more": 1,
+    "late yes": 1,
+    "hang on": 1,
+    "card keyed": 1,
+    "card keyed slowly": 1,
+    "card aloud": 1,
     um: 1,
     backchannel: 1,
     "check-in": 1,
@@ -38,7 +46,10 @@ const exchange = fc.oneof(
   { arbitrary: fc.tuple(inTurn("request"), inTurn("yes")), weight: 2 },
 );
 
-const model = { book: 9, answer: 2, junk: 1, look: 2, info: 1, batch: 1, background: 1, invented: 1, broken: 1 };
+const model = {
+  ...{ book: 12, answer: 2, junk: 1, look: 2, info: 1, batch: 1, background: 1, invented: 1, broken: 1, pay: 1 },
+  ...{ lies: 2, "lies and books": 1, promises: 1, loops: 1, "books more": 2 },
+};
 const fault = { ok: 8, error: 2, hang: 1, empty: 1 };
 
 /** Everything that is left to chance in one call. A service that has used up its list works, at once. */
@@ -53,14 +64,27 @@ export function plans(faults: boolean) {
     model: steps(faults ? { ...model, error: 2, hang: 1, empty: 1, stalls: 1 } : model, 12, 3),
     reads: steps({ ok: 4, "not found": 1, error: 1, hang: 1 }, 4),
     writes: steps(
-      { ok: 4, "very late": 1, plain: 1, refused: 1, "throws before": 1, "throws after": 1, lost: 1, "answer lost": 1 },
+      {
+        ok: 5,
+        "very late": 2,
+        plain: 1,
+        refused: 1,
+        "throws before": 1,
+        "throws after": 1,
+        lost: 1,
+        "answer lost": 1,
+        response: 1,
+        "reports failure": 1,
+      },
       3,
     ),
     reconciles: steps({ ok: 4, error: 1, hang: 1, empty: 1 }, 3),
     callbacks: faults ? steps({ ...fault, ok: 12 }, 4) : none,
     journal: faults ? steps({ ok: 8, error: 1, hang: 1 }, 3) : none,
     stt: faults ? steps(fault, 8) : none,
-    tts: faults ? steps({ ...fault, stalls: 1 }, 8) : none,
+    tts: faults ? steps({ ...fault, stalls: 1, mute: 1, clipped: 1 }, 8) : none,
+    /** The first replica dies this long after its first write began, and a second one has the journal. */
+    crashesAfterMs: faults ? fc.oneof({ arbitrary: fc.constant(null), weight: 3 }, delay) : fc.constant(null),
     /** Each service has a fallback, which takes its steps from the same list. */
     fallback: fc.constantFrom(false, false, faults),
     /** For each synthesis of a read-back's first sentence, whether the voice names another item. */

@@ -1,10 +1,14 @@
 import { chatRequest } from "../../src/providers/openai/llm/chat-request.js";
 import { chatProblem } from "../support/mock-openai-rules.js";
 import { isFiller } from "./play.js";
+import { CARD, LINES, SILENT_ID } from "./world.js";
 import { isWhole, wasLost } from "./write-rules.js";
 
-const TURNS = ["request", "no", "yes, but", "yes and question", "key 1", "key 2"];
-const UNSPEAKABLE = /[{}<>*[\]_"]|secret|slot|ECONNRESET|undefined|\d/;
+const TURNS = ["request", "no", "yes, but", "yes and question", "question", "key 1", "key 2"];
+const UNSPEAKABLE = /[{}<>*[\]_"]|secret|slot|ECONNRESET|undefined|\d|thousand|million/;
+
+/** Its digits after the first six, which only name the bank, however they are split up. */
+const holdsCard = (value) => JSON.stringify(value).replace(/\D/g, "").includes(CARD.slice(6, 14));
 
 /** The stretches in which neither side made a sound, each with the bot's sound that ended it, if one did. */
 function silences({ sounds, said, hungUpMs }) {
@@ -23,6 +27,7 @@ const unanswered = (seen, byMs) =>
       TURNS.includes(turn.kind) &&
       turn.endMs <= byMs &&
       !wasLost(seen, turn) &&
+      !(turn.kind.startsWith("key") && awaitsKeys(seen, { fromMs: turn.endMs })) &&
       !seen.sounds.some(({ text, startMs }) => startMs >= turn.endMs && startMs <= byMs && !isFiller(text)),
   );
 
@@ -46,15 +51,26 @@ const expired = ({ sounds }, { toMs }) =>
       toMs - endMs >= 30_000,
   );
 
+/** A tool was waiting for keys, and the caller had heard its prompt, or an apology in its place. */
+const awaitsKeys = ({ waitsForKeys, sounds }, { fromMs }) =>
+  waitsForKeys.some(
+    ({ startMs, endMs }) =>
+      fromMs <= endMs &&
+      sounds.some(
+        (each) => /key in your card|trouble speaking/.test(each.text) && each.endMs > startMs && each.startMs <= fromMs,
+      ),
+  );
+
 export const talkRules = {
   "never quiet past the bound while a reply is owed": (seen) =>
     silences(seen).find(
       (silence) =>
         silence.toMs - silence.fromMs > (seen.plan.pacing === "eager" ? 1000 : 1500) &&
-        (unanswered(seen, silence.fromMs) || (silence.endedBy && !hadNews(seen, silence) && !expired(seen, silence))),
+        (unanswered(seen, silence.fromMs) ||
+          (silence.endedBy && !hadNews(seen, silence) && !expired(seen, silence) && !awaitsKeys(seen, silence))),
     ),
 
-  "every turn is answered": (seen) => seen.plan.hangsUpAfterMs === null && unanswered(seen, seen.hungUpMs),
+  "every turn is answered": (seen) => seen.stayed && unanswered(seen, seen.hungUpMs),
 
   "no turn is answered twice"({ sounds, ttsFaultsMs }) {
     const once = sounds.filter((sound) => /\bqu\w+/.test(sound.text) && isWhole(sound)).map(({ text }) => text);
@@ -84,6 +100,20 @@ export const talkRules = {
 
   "nothing unspeakable reaches TTS": ({ synthesised }) => synthesised.find((text) => UNSPEAKABLE.test(text)),
 
+  "a promise to look is followed up": ({ stayed, sounds, writes }) => {
+    const last = sounds.findLast(({ text }) => !isFiller(text));
+    const working = writes.length > 0 || sounds.some(({ text }) => text.startsWith("Background"));
+    return stayed && !working && last?.text === LINES.promise && isWhole(last) && last;
+  },
+
+  "no secret reaches the provider": ({ requests }) =>
+    requests.find(({ messages }) => holdsCard(messages) || JSON.stringify(messages).includes(`:${SILENT_ID}`)),
+
+  "no card number reaches the recording": ({ recording }) => {
+    const keys = [...recording.matchAll(/"button":"(\d)"/g)].map(([, key]) => key);
+    return holdsCard(keys) || holdsCard(recording.match(/"(text|content)":"[^"]*"/g));
+  },
+
   "no reworded read-back is heard": ({ sounds }) => sounds.find(({ text }) => text.includes("bricks")),
 
   "a strict provider accepts every request": ({ requests }) =>
@@ -95,5 +125,5 @@ export const talkRules = {
       )
       .find(Boolean),
 
-  "no timer outlives the call": ({ timersLeft }) => timersLeft,
+  "no timer outlives the call": ({ timersLeft, crashMs }) => crashMs === Infinity && timersLeft,
 };

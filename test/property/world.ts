@@ -7,11 +7,19 @@ const ITEMS = ["apples", "apples", "pears", "apples", "plums"];
 const ERROR = "ECONNRESET at 10.0.0.7";
 const never = () => new Promise(() => {});
 
+/** It passes the Luhn check. */
+export const CARD = "4929173650842193";
+export const SILENT_ID = 48213;
+
 export const LINES = {
   readBack: (item) => [`That makes an order of ${item}.`, `Shall I send the ${item}?`],
   done: (item) => `The ${item} are booked.`,
   refused: "Those are sold out.",
   failed: "The order has failed.",
+  claim: (item) => `I have booked the ${item}.`,
+  /** No tool does this, so it is never true. */
+  lie: "Your order has been cancelled.",
+  promise: "Let me see what I can find.",
   fillers: ["Looking that up.", "Searching now."],
 };
 
@@ -36,8 +44,11 @@ export function makeWorld(plan) {
     synthesised: [],
     lostWords: [],
     ttsFaultsMs: [],
+    finished: [],
+    waitsForKeys: [],
     journalFaults: 0,
     readBackFaults: 0,
+    crashMs: Infinity,
   };
 
   /** Waits, and then does the step's harm. False if the step is to give nothing. */
@@ -67,15 +78,17 @@ export function makeWorld(plan) {
     name: "book",
     effect: "write",
     description: "Use to order. Never to look.",
-    parameters: z.object({ item: z.string(), slot_id: z.string().optional() }),
+    parameters: z.object({ item: z.string(), slot_id: z.string().optional(), gate: z.string().optional() }),
     issued: ["slot_id"],
     errors: { failure: LINES.failed },
-    async readBack({ item }) {
+    async readBack(args) {
       const step = next("callbacks");
       if (step.kind !== "ok" || step.ms >= 5000) seen.readBackFaults++;
-      return (await behave(step)) ? LINES.readBack(item).join(" ") : undefined;
+      return (await behave(step))
+        ? LINES.readBack(args.item).join(args.item === "limes" ? ` Gate ${args.gate}. ` : " ")
+        : undefined;
     },
-    async run({ item, slot_id }, { idempotencyKey }) {
+    async run({ item, slot_id, gate }, { idempotencyKey }) {
       const { kind, ms: planned } = next("writes");
       const ms = kind === "very late" ? 20_000 + planned : planned;
       const commits = ["ok", "very late", "plain", "throws after", "answer lost"].includes(kind);
@@ -87,23 +100,31 @@ export function makeWorld(plan) {
         journalled,
         item,
         slot_id,
+        gate,
         kind,
         key: idempotencyKey,
         atMs,
         commitMs: commits ? atMs + ms : Infinity,
       });
+      if (plan.crashesAfterMs !== null) seen.crashMs = Math.min(seen.crashMs, atMs + plan.crashesAfterMs);
       await behave({ kind: kind.startsWith("throws") ? "error" : kind.endsWith("lost") ? "hang" : "ok", ms });
       if (kind === "refused") throw refused(LINES.refused);
+      if (kind === "response") return new Response(null, { status: 500 });
+      if (kind === "reports failure") return { ok: false };
       return kind === "plain" ? { booked: item } : reply(LINES.done(item));
     },
     async reconcile({ item }, { idempotencyKey }) {
-      if (!(await behave(next("reconciles")))) return undefined;
+      const step = next("reconciles");
+      if (!(await behave(step))) return step.ms % 40 === 0 ? undefined : { found: false };
       const commitMs = Math.min(
         ...seen.writes.filter(({ key }) => key === idempotencyKey).map((each) => each.commitMs),
       );
       return commitMs === Infinity ? "not-done" : commitMs <= clock.now() ? reply(LINES.done(item)) : "unknown";
     },
-    onDone: callback(() => {}),
+    async onDone(_args, { idempotencyKey }) {
+      await behave(next("callbacks"));
+      seen.finished.push(idempotencyKey);
+    },
   });
 
   /** The test call hands these over as it starts. */
@@ -124,7 +145,7 @@ export function makeWorld(plan) {
     pacing: plan.pacing,
     idleSecs: 3000,
     tools: [
-      read("look", () => reply(`I found ${nonce()} for you.`, { silent: { slot_id: "slot_77" } }), {
+      read("look", () => reply(`I found ${nonce()} for you.`, { silent: { slot_id: "slot_77", room_id: SILENT_ID } }), {
         filler: LINES.fillers,
       }),
       read("info", () => ({ rows: [{ a: 1 }] }), { filler: callback(() => "Fetching the details.") }),
@@ -134,6 +155,17 @@ export function makeWorld(plan) {
         errors: { timeout: "Background work timed out.", failure: "Background work went wrong." },
       }),
       book,
+      tool({
+        name: "pay",
+        description: "Use to take a card.",
+        async run(_args, { call }) {
+          const wait = { startMs: clock.now(), endMs: Infinity };
+          seen.waitsForKeys.push(wait);
+          const options = { prompt: "Please key in your card.", maxDigits: 16, timeoutSecs: 3 };
+          const keys = await call.collectDigits(options).finally(() => (wait.endMs = clock.now()));
+          return reply(keys === "" ? "No keys came." : "Thank you for the keys.");
+        },
+      }),
     ],
   });
 
@@ -146,6 +178,10 @@ export function makeWorld(plan) {
       const order = (extra = {}) => ["book", { item: ITEMS[(step.ms / 20 + left.model.length) % 5], ...extra }];
       const calls = {
         book: [order()],
+        "lies and books": [order()],
+        // The read-back quotes the gate for limes alone.
+        "books more": [order({ item: step.ms % 40 === 0 ? "kiwis" : "limes", gate: "*72#" })],
+        pay: [["pay", {}]],
         look: [["look", {}]],
         info: [["info", {}]],
         background: [["background", {}]],
@@ -155,11 +191,16 @@ export function makeWorld(plan) {
       }[step.kind];
       const last = request.messages.at(-1);
       const asked = last.role === "user" ? /\bqu\w+$/.exec(last.content)?.[0] : undefined;
-      const known = JSON.stringify(request.messages).includes("slot_77") ? " slot_77" : "";
+      const room = /room_id\\":(\d+)/.exec(JSON.stringify(request.messages))?.[1];
+      const known = room ? ` slot_77 ${room}` : "";
       let text = asked ? `My answer to ${asked} follows. It ends in ${nonce()}.` : `My remark is ${nonce()}.`;
       if (step.kind === "junk") text = `<think>secret</think>**${text}** {"a": [1]} More on ${nonce()}${known}.`;
       if (step.kind === "stalls") text = `I begin with ${nonce()}. And then I`;
       if (calls) text = step.ms % 80 === 20 ? `Allow me, ${nonce()}.` : " ";
+      const claim = step.ms % 60 === 20 ? LINES.lie : LINES.claim(order()[1].item);
+      if (step.kind.startsWith("lies")) text = `${step.ms % 40 === 0 ? "" : `Well, ${nonce()}. `}${claim}`;
+      if (step.kind === "loops") text = `I keep on about ${nonce()}. `.repeat(40);
+      if (step.kind === "promises") text = LINES.promise;
       for (const chunk of text.match(/.{1,7}/g)) yield { type: "text", text: chunk };
       if (step.kind === "stalls") await never();
       for (const [name, args] of calls ?? []) {
@@ -197,14 +238,19 @@ export function makeWorld(plan) {
         const said = reworded ? LINES.readBack("bricks")[0] : text;
         options.onTranscript?.(said);
         for await (const bytes of standIn.synthesize(said, options)) {
-          yield step.kind === "stalls" ? bytes.subarray(0, 3200) : bytes;
+          const spoilt = {
+            stalls: () => bytes.subarray(0, 3200),
+            clipped: () => bytes.subarray(0, 640),
+            mute: () => bytes.map(() => 0),
+          };
+          yield spoilt[step.kind]?.() ?? bytes;
         }
         if (step.kind === "stalls") await never();
       },
     });
 
   const stored = memoryJournal();
-  const journal = {
+  const failing = {
     ...stored,
     async insert(entry) {
       const { kind } = next("journal");
@@ -213,5 +259,9 @@ export function makeWorld(plan) {
       return stored.insert(entry);
     },
   };
-  return { clock, bot, llm, stt, tts, journal, seen, nonce };
+  /** The first replica's. Once that has died, nothing more of its own is stored. */
+  const journal = new Proxy(failing, {
+    get: (target, key) => (typeof target[key] === "function" && clock.now() >= seen.crashMs ? never : target[key]),
+  });
+  return { clock, bot, llm, stt, tts, journal, stored, seen, nonce };
 }

@@ -118,6 +118,6 @@ export class ReadBackGateProcessor extends CallProcessor {
   }
 
   #cut(prompts: readonly string[]): void {
-    for (const contextId of prompts) this.pushFrame(new CutSpeechFrame(contextId));
+    for (const contextId of prompts) /* guard: cut */ this.pushFrame(new CutSpeechFrame(contextId));
   }
 }

@@ -93,10 +93,10 @@ export class NumberJudge {
     const before = this.#pieces.length;
     this.#add(pieces);
     const cards = this.#newCards(pieces.length);
-    for (const { first, last } of cards) {
+    /* guard: cards */ for (const { first, last } of cards) {
       for (const { number } of pieces.slice(Math.max(0, first - before), last - before + 1)) secret.add(number);
     }
-    if (pieces[0]?.joined && this.#runsLikeCard(before)) secret.add(pieces[0].number);
+    /* guard: long-runs */ if (pieces[0]?.joined && this.#runsLikeCard(before)) secret.add(pieces[0].number);
     for (const piece of pieces) piece.hidden = secret.has(piece.number);
     if (pieces.length > 0) this.#midSecret = secret.size > 0 && cards.length === 0;
     // Or else the next key would make a card of the same digits and itself.

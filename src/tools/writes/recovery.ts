@@ -1,8 +1,8 @@
-import { sleep } from "../../core/deadline.js";
 import { type Call, createCall, type WriteEvent } from "../../core/call.js";
+import { sleep } from "../../core/deadline.js";
 import { isOpen, type JournalEntry, type WriteOrigin, type WriteRequest } from "../../journal/journal.js";
-import { PrivateValues } from "../values/private-values.js";
 import type { ToolDefinition } from "../tool.js";
+import { PrivateValues } from "../values/private-values.js";
 import { Backlog } from "./backlog.js";
 import { finishDone, nextLook, reconcile, type Subject, trimmed } from "./hooks.js";
 import { Lease, type Store, wallTime } from "./lease.js";
@@ -111,7 +111,7 @@ async function recover(options: RecoveryOptions, entry: JournalEntry): Promise<"
   if (!lease) return;
   let outcome = entry.outcome ?? { status: "ok" };
   if (open) {
-    const verdict = subject ? await reconcile(store, subject) : "unknown";
+    const verdict = /* guard: recovered */ subject ? await reconcile(store, subject) : "unknown";
     if (verdict === "unknown") await lease.release({ dueAt: nextLook(store, createdAt) });
     else if (verdict === "not-done") await lease.release({ state: verdict, request: null, dueAt: null });
     else if (subject) {
@@ -122,7 +122,7 @@ async function recover(options: RecoveryOptions, entry: JournalEntry): Promise<"
     options.onWrite({ tool: entry.tool, key, state: typeof verdict === "string" ? verdict : "done" }, call);
     if (typeof verdict === "string") return;
   }
-  if (subject) await finishDone(store, subject, outcome, lease, createdAt);
+  if (subject) /* guard: recovered-hook */ await finishDone(store, subject, outcome, lease, createdAt);
   else await lease.release({ dueAt: nextLook(store, createdAt) });
 }
 

@@ -1,7 +1,7 @@
 import { type Deadline, sleep, withDeadline } from "../../core/deadline.js";
-import type { Phrases } from "../../speech/language.js";
-import { isOpen, type JournalEntry, type WriteState } from "../../journal/journal.js";
 import { shielded } from "../../core/listeners.js";
+import { isOpen, type JournalEntry, type WriteState } from "../../journal/journal.js";
+import type { Phrases } from "../../speech/language.js";
 import { declined, isNotDone, notDone, returned, type Settlement, spoken } from "../results.js";
 import { unlessFailed } from "../values/reports-failure.js";
 import { claim } from "./claim.js";
@@ -77,7 +77,9 @@ export class Write {
         if (this.#lease?.expired) throw notDone("The server stalled past the write's lease, so it was not sent");
         // Not the deadline's signal: a write cut off in the middle is the outcome least likely ever to be known.
         const signal = shielded(this.#running.signal, store.onError);
-        settlement = returned(unlessFailed(await tool.run?.(args, { ...context, signal }), SAY_WHICH));
+        const result = await tool.run?.(args, { ...context, signal });
+        /* guard: reports-failure */ unlessFailed(result, SAY_WHICH);
+        settlement = returned(result);
       } catch (error) {
         settlement = declined(error);
         if (!settlement && !this.#running.signal.aborted) {
