@@ -7,7 +7,7 @@ const LEAST_SECS = 0.06;
 /** A long quiet may stand where words should be, so the sound around it must be nearer to a natural length. */
 const GAPPED = { afterSecs: 1, leastSecsPerLetter: 0.035 };
 /** A slow voice. In other scripts, and as a digit, one character may be a whole word. */
-const SLOW = { secs: 2.5, perLatin: 0.15, perOther: 0.5 };
+const SLOW = { secs: 2.5, looseSecs: 30, perLatin: 0.15, perOther: 0.5 };
 /** The part of a pause that is played. It is less than the quiet that a filler ends. */
 const KEPT_QUIET_SECS = 0.8;
 const MAX_QUIET_SECS = 10;
@@ -43,10 +43,13 @@ export class SpeechCheck {
     private readonly voice: object,
     text: string,
     private readonly sampleRate: number,
+    /** False for speech that no promise rests on, and that the caller can cut short. It has wider bounds. */
+    private readonly strict = true,
   ) {
     const others = text.match(/[^\p{Script=Latin}\s.,']/gu)?.length ?? 0;
     this.#letters = TEXT_ONLY in voice ? 0 : (text.match(/[\p{L}\p{N}]/gu)?.length ?? 0);
-    this.#slowSecs = SLOW.secs + others * SLOW.perOther + (text.length - others) * SLOW.perLatin;
+    this.#slowSecs =
+      (strict ? SLOW.secs : SLOW.looseSecs) + others * SLOW.perOther + (text.length - others) * SLOW.perLatin;
   }
 
   /** Gives the audio that may be played now. Throws once it cannot be speech. */
@@ -66,9 +69,9 @@ export class SpeechCheck {
   finish(): Int16Array {
     if (this.totalSecs === 0) throw new Error("It sent no audio");
     if (this.#carried.length > 0) this.#take(this.#carried, this.#overrun);
-    const perLetter = this.#gapped ? GAPPED.leastSecsPerLetter : LEAST_SECS_PER_LETTER;
+    const perLetter = this.#gapped ? GAPPED.leastSecsPerLetter : this.strict ? LEAST_SECS_PER_LETTER : 0;
     const least = this.#letters > 0 ? Math.max(LEAST_SECS, this.#letters * perLetter) : 0;
-    if (this.#soundSecs >= least) return concatSamples(this.#overrun);
+    if (/* guard: audible */ this.#soundSecs >= least) return concatSamples(this.#overrun);
     if (this.#soundSecs === 0) throw new Error("It sent only silence");
     throw new Error(`It sent only ${this.#soundSecs.toFixed(2)} s of sound for ${this.#letters} letters`);
   }

@@ -42,7 +42,7 @@ export function probedTts(tts: TtsService): Probed {
   return probed("tts", tts, (limit) =>
     readSpeech(
       limit,
-      new SpeechCheck(tts, PROBE_TEXT, tts.sampleRate),
+      new SpeechCheck(tts, PROBE_TEXT, tts.sampleRate, false),
       (signal) => tts.synthesize(PROBE_TEXT, { signal, ...IGNORED }),
       () => {},
     ),

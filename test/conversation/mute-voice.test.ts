@@ -61,10 +61,14 @@ describe.each(FAULTS)("a voice that gives %s", (name, fault) => {
     expect((await replay(parseRecording(call.recording), defineBot(bot))).diff).toBeUndefined();
   });
 
-  test("gives way to the fallback, for a model's words too", async () => {
+  // Only protected speech must be as long as its text needs.
+  const isProtected = name.startsWith("half");
+
+  test(`gives way to the fallback, for ${isProtected ? "protected speech" : "a model's words too"}`, async () => {
     const fallback = { tts: voice(natural, /$^/, "Spare") };
     const call = await dial({ fallback }, [SLOT], { tts: () => voice(fault) });
-    await ask(call, "any slot");
+    if (isProtected) call.call.say(SLOT, { protected: true });
+    await (isProtected ? call.listen() : ask(call, "any slot"));
     expect([speech(call), call.errors.length]).toEqual([[SLOT], 1]);
   });
 });

@@ -191,7 +191,12 @@ export class TTSProcessor extends CallProcessor<TTSOptions> {
         if (item.length > 0) emit(this.#audio(item, job.contextId));
       };
       try {
-        const reworded = await this.#voice.speak(tts, part, { signal: unwanted, verbatim }, onItem);
+        const reworded = await this.#voice.speak(
+          tts,
+          part,
+          { signal: unwanted, verbatim, mustBeHeard: job.protected },
+          onItem,
+        );
         if (reworded) this.#failover.failed(new RewordedError(), tts);
       } catch (error) {
         if (!unwanted.aborted) emit(takes.failed());

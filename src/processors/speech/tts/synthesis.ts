@@ -24,6 +24,8 @@ export interface SynthesisOptions {
   monitor: Monitor;
   /** Nothing is passed on unless the voice says the text word for word. */
   verbatim: boolean;
+  /** It is a read-back or a write's outcome, so its length must fit its text. */
+  mustBeHeard?: boolean;
 }
 
 /** The next audio of a part, or the ends of its written words so far. */
@@ -42,7 +44,7 @@ export function fromFirstSound(samples: Int16Array, sampleRate: number): Int16Ar
 export async function synthesize(
   tts: TtsService,
   part: SpeechPart,
-  { clock, signals, sampleRate, rules, monitor, verbatim }: SynthesisOptions,
+  { clock, signals, sampleRate, rules, monitor, verbatim, mustBeHeard = false }: SynthesisOptions,
   onItem: (item: Spoken) => void,
 ): Promise<true | undefined> {
   const gate = new VerbatimGate<Spoken>(
@@ -51,7 +53,7 @@ export async function synthesize(
   );
   const timer = new WordTimer(part, rules, gate.pass);
   const usage = new RequestUsage(monitor, "tts", tts.name);
-  const check = new SpeechCheck(tts, part.spoken, tts.sampleRate);
+  const check = new SpeechCheck(tts, part.spoken, tts.sampleRate, mustBeHeard);
   const resampler = new Resampler(tts.sampleRate, sampleRate);
   // Silence at the start is cut, and until there is sound the voice has not answered.
   let opening: Int16Array | undefined = new Int16Array(0);

@@ -70,7 +70,7 @@ export class Voice {
   async speak(
     tts: TtsService,
     part: SpeechPart,
-    { signal, verbatim }: { signal: AbortSignal; verbatim: boolean },
+    { signal, ...checks }: { signal: AbortSignal; verbatim: boolean; mustBeHeard: boolean },
     onItem: (item: Spoken) => void,
   ): Promise<true | undefined> {
     const options = {
@@ -78,7 +78,7 @@ export class Voice {
       ...this.settings(),
       sampleRate: this.sampleRate,
       signals: [signal, this.call.signal],
-      verbatim,
+      ...checks,
     };
     const work = (emit: (item: Spoken) => void): Promise<true | undefined> =>
       LineCache.of(tts).live(synthesize(tts, part, options, emit));
