@@ -8,7 +8,6 @@ import type { Call, EndReason } from "../core/call.js";
 import type { LlmRequest } from "../core/conversation.js";
 import type { Journal } from "../journal/journal.js";
 import { memoryJournal } from "../journal/memory.js";
-import { sharing } from "../tools/writes/sharing.js";
 import { SETTLE_MS } from "../pipeline/activity.js";
 import {
   BotStartedSpeakingFrame,
@@ -22,11 +21,14 @@ import {
   OutputAudioRawFrame,
   type SpeechKind,
   SpeechPartFrame,
+  TranscriptionFrame,
+  VADUserStartedSpeakingFrame,
 } from "../pipeline/frames/index.js";
 import { Recorder } from "../recording/recorder.js";
 import { ServiceHealth } from "../services/health.js";
 import type { LlmService, Services, SttService, TtsService, VadService } from "../services/types.js";
 import { wordCount } from "../speech/words.js";
+import { sharing } from "../tools/writes/sharing.js";
 import { CALL_OPTIONS, check } from "./check-input.js";
 import { mapBot } from "./map-bot.js";
 import { type MockCall, type MockedCallback, MockedTools, type ToolMock } from "./mock-tools.js";
@@ -110,6 +112,8 @@ export class TestCall {
   readonly #live: LiveCall;
   #asked: LLMContextFrame | undefined;
   #sounding = false;
+  /** Sounds of the caller's that have no transcript yet. On a noisy line they open no turn. */
+  #untranscribed = 0;
   #listened = 0;
 
   static async start(bot: BotSource, options: TestCallOptions): Promise<TestCall> {
@@ -207,7 +211,8 @@ export class TestCall {
 
   /** Lets time pass until it is the caller's turn, and gives what the bot said since the last `listen`, less fillers. */
   async listen(): Promise<string> {
-    const calm = (): boolean => this.#line.closed.aborted || (!this.#sounding && this.#live.activity.callersTurn);
+    const calm = (): boolean =>
+      this.#line.closed.aborted || (!this.#sounding && this.#untranscribed === 0 && this.#live.activity.callersTurn);
     const until = this.clock.now() + MAX_LISTEN_MS;
     do {
       await this.clock.advance(until - this.clock.now(), calm);
@@ -249,6 +254,8 @@ export class TestCall {
       this.#asked = undefined;
     } else if (frame instanceof BotStartedSpeakingFrame) this.#sounding = true;
     else if (frame instanceof BotStoppedSpeakingFrame) this.#sounding = false;
+    else if (frame instanceof VADUserStartedSpeakingFrame) this.#untranscribed++;
+    else if (frame instanceof TranscriptionFrame) this.#untranscribed = Math.max(0, this.#untranscribed - 1);
     else if (frame instanceof SpeechPartFrame) {
       const heard = this.#playing.get(frame.segmentId) ?? { text: frame.text, kind: frame.kind };
       if (frame.heard === undefined) this.heard.push(heard);

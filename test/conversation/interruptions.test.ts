@@ -144,11 +144,11 @@ describe("protected speech plays to its end, and what the caller says meanwhile 
     expect(contents(lastRequest(call), "user")).toEqual(["when do you open"]);
   });
 
-  test("a read-back", async () => {
-    const call = await dial({ tools: [diary().tool] }, [book("Tuesday"), book("Friday")]);
+  test("a read-back, though only over a yes or an empty answer", async () => {
+    const call = await dial({ tools: [diary().tool] }, [book("Tuesday")]);
     await call.types("book me in");
     await until(300);
-    expect(await ask(call, "no I said Friday")).toBe(`${readBack("Tuesday")} ${readBack("Friday")}`);
+    expect(await ask(call, "yes that is right")).toBe(`${readBack("Tuesday")} ${phrases.askAgain}`);
   });
 
   test("a write's outcome", async () => {

@@ -122,3 +122,18 @@ test.each([
   await noise(call, 6000);
   expect(write.days).toEqual([]);
 });
+
+test("words on a noisy line are not met with silence while a slow recogniser works on them", async () => {
+  let delayMs = 0;
+  const stt = (standIn) => ({
+    ...standIn,
+    transcribe: (audio, options) => clock.sleep(delayMs).then(() => standIn.transcribe(audio, options)),
+  });
+  const call = await dial({}, ["We open at nine."], { stt });
+  for (let burst = 0; burst < 3; burst++) await call.says("", { ms: 600 }).then(() => clock.advance(600));
+  delayMs = 3000;
+  await call.says("what time");
+  const askedAt = clock.now();
+  expect(await call.listen()).toBe("We open at nine.");
+  expect(call.longestQuietMs(askedAt)).toBeLessThanOrEqual(1500);
+});

@@ -1,5 +1,5 @@
 import { describe, expect, jest, test } from "@jest/globals";
-import { defineBot, english, refused, reply } from "holdline";
+import { defineBot, english, refused, reply, tool } from "holdline";
 import { parseRecording, replay, type TestCall } from "holdline/testing";
 import { Recorder } from "../../src/recording/recorder.js";
 import { CallerLane } from "../../src/telemetry/timeline/caller-lane.js";
@@ -395,4 +395,23 @@ test("a bot function's wait hides typed numbers, answers a remark, and hides key
   expect(told(call)).toEqual(["DTMF: [private]"]);
   expect(call.recording.match(/(?<="button":")\d/g)?.join("")).toMatch(/^0+$/);
   expect((await replay(parseRecording(call.recording), bot)).diff).toBeUndefined();
+});
+
+test("a prompt that a barge-in dropped is said after the answer, since the wait goes on", async () => {
+  const entries: string[] = [];
+  const pay = tool({
+    name: "pay",
+    description: "Takes a payment.",
+    async run(_args, { call }) {
+      await clock.sleep(1000);
+      entries.push(await call.collectDigits({ prompt: "Key in your code." }));
+      return reply("Thanks.");
+    },
+  });
+  const call = await dial({ tools: [pay] }, [use("pay"), "It is twenty dollars."]);
+  await call.types("let me pay");
+  await clock.advance(500);
+  expect(await ask(call, "and how much is it going to be")).toBe("It is twenty dollars. Key in your code.");
+  await call.presses("123#");
+  expect([await call.listen(), entries]).toEqual(["Thanks.", ["123"]]);
 });

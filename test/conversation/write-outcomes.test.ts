@@ -260,3 +260,13 @@ test("pii arguments are in no error and no event, and the model still has them",
   expect(JSON.stringify([events, call.errors])).not.toMatch(/Ngozi|Brien/);
   expect(JSON.stringify(lastRequest(call))).toContain("Ngozi");
 });
+
+test.each([{ ok: false }, { error: "Full" }, { status: "failed" }])(
+  "a write that returns %j is unknown",
+  async (data) => {
+    const call = await dial({ tools: [diary(0, { result: () => data }).tool] }, [book("Tuesday")]);
+    await ask(call, "book me in");
+    expect(await ask(call, "yes")).toBe(phrases.unknown);
+    expect(call.errors).toEqual([expect.stringContaining("reports a failure")]);
+  },
+);

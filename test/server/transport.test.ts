@@ -62,7 +62,7 @@ test("on a user's transport a write is read back, agreed to and run, and the bot
   });
 
   line.send({ text: "A table on Monday, please." });
-  await until(() => line.marks().length);
+  await until(() => line.marks().length === 2);
   expect([statuses, booked, line.received.some((each) => Buffer.isBuffer(each))]).toEqual([
     ["awaiting_consent"],
     [],

@@ -54,6 +54,8 @@ interface Entry extends Request {
   fetchingUntil: number;
   overdue: boolean;
   left: boolean;
+  /** The speech that holds the prompt, and whether it was dropped before its first word. */
+  prompted?: { contextId: string; dropped?: boolean } | undefined;
 }
 
 /** Gives the keypad to `call.collectDigits`. It stands first, so that no other processor sees those keys. */
@@ -101,7 +103,7 @@ export class KeypadProcessor extends CallProcessor implements Keypad {
     else if (frame instanceof UserStoppedSpeakingFrame && this.#aheadUntil === Infinity) this.#ahead = "";
     const entry = this.#entry;
     if (!entry) return;
-    if (frame instanceof SpeechEndedFrame) this.#wait(entry);
+    if (frame instanceof SpeechEndedFrame) this.#onSpeechEnded(entry, frame);
     else if (frame instanceof KeypadRemarkFrame) this.#onRemark(entry, frame.remark);
     else if (frame instanceof UserStoppedSpeakingFrame && entry.overdue) this.#finish(entry, "unfinished");
     else if (isSettled(frame) && entry.askers.delete(frame.toolCallId) && entry.askers.size === 0) {
@@ -135,10 +137,27 @@ export class KeypadProcessor extends CallProcessor implements Keypad {
     secretsOf(this.callContext).onVerdict?.("keys", true);
     this.atomically(() => {
       this.pushFrame(new WaitingForKeysFrame(true));
-      if (request.prompt && ahead.length < entry.maxDigits) this.pushFrame(new TTSSpeakFrame(request.prompt));
+      if (request.prompt && ahead.length < entry.maxDigits) this.#prompt(entry, request.prompt);
       this.#wait(entry);
       for (const key of ahead) if (this.#entry === entry) this.#press(entry, key);
     });
+  }
+
+  #prompt(entry: Entry, text: string): void {
+    const speak = new TTSSpeakFrame(text);
+    entry.prompted = { contextId: speak.contextId };
+    this.pushFrame(speak);
+  }
+
+  /** The wait goes on over a barge-in, so a prompt that was never begun follows the next speech, once. */
+  #onSpeechEnded(entry: Entry, { contextId, heard, complete }: SpeechEndedFrame): void {
+    const { prompted, prompt = "", keys, left } = entry;
+    if (contextId === prompted?.contextId) prompted.dropped = !complete && heard === "";
+    else if (prompted?.dropped && complete && heard !== "" && keys === "" && !left) {
+      entry.prompted = undefined;
+      this.pushFrame(new TTSSpeakFrame(prompt));
+    }
+    this.#wait(entry);
   }
 
   #press(entry: Entry, key: string): void {

@@ -35,6 +35,8 @@ import { TurnSecrets } from "./turn-secrets.js";
 const KEY_GAP_MS = 1300;
 const MAX_TURN_MS = 30_000;
 const MAX_NOISE_MS = 5000;
+/** Less than the shortest wait for a filler. */
+const LATE_WORDS_MS = 900;
 const MAX_KEYS = 64;
 /** A timer this late ran after a blocked event loop, before the audio that came meanwhile was read. */
 const STALL_MS = 100;
@@ -73,6 +75,7 @@ export class TurnTakingProcessor extends CallProcessor {
       const segment = this.#segments.at(-1);
       if (segment) segment.endedAt ??= frame.lastVoicedAt;
       if (!segment || this.#mayBeCaller(segment)) this.#open().lastSoundAt = frame.lastVoicedAt;
+      else this.#openIfLate(segment, frame.lastVoicedAt);
       this.#vadLagMs = frame.lagMs ?? 0;
     } else if (frame instanceof InputTextRawFrame) this.#onTyped(frame.text.trim());
     else if (frame instanceof InputDTMFFrame) this.#onKey(frame.button);
@@ -87,6 +90,13 @@ export class TurnTakingProcessor extends CallProcessor {
     const turn = this.#turn;
     if (!turn?.lastWords) return false;
     return segment.startedAt <= Math.max(turn.lastWords.endedAt + this.#waitMs(turn), turn.lastWords.cameAt);
+  }
+
+  /** A sound that was taken for noise may be words, and the caller must not wait for a slow recogniser in silence. */
+  #openIfLate(segment: Segment, endedAt: number): void {
+    this.after(endedAt + LATE_WORDS_MS - this.clock.now(), () => {
+      if (this.#segments.includes(segment) && this.activity.callersTurn) this.#open().lastSoundAt = endedAt;
+    });
   }
 
   /** Whether a segment that gave no words can be put down to noise that was there before the caller spoke. */
@@ -266,7 +276,8 @@ export class TurnTakingProcessor extends CallProcessor {
     this.#turn = { openedAt: now, lastSoundAt: now, words: [], keys: "", inKeypadWait: false, ...flags };
     this.#secrets.opened();
     const latest = this.#segments.at(-1);
-    if (this.#ignoredSince !== undefined) this.pushFrame(new NoisyLineFrame(false, latest ? latest.endedAt : lastVoicedAt));
+    if (this.#ignoredSince !== undefined)
+      this.pushFrame(new NoisyLineFrame(false, latest ? latest.endedAt : lastVoicedAt));
     this.#ignoredSince = undefined;
     this.broadcastFrame(() => new UserStartedSpeakingFrame());
     return this.#turn;
