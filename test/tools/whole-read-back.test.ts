@@ -52,6 +52,12 @@ describe("an argument that readBack leaves out", () => {
     expect(await added(readBack, { amount: 9000 })).toBe("Amount: 9000.");
   });
 
+  test("is not said by a check, though other arguments put numbers in the read-back", async () => {
+    const readBack = ({ account, on, amount }) => (amount > 10_000 ? "" : `Pay ${account} on March ${+on.slice(8)}?`);
+    const { text } = await heard(readBack, { account: "4471", on: "2027-03-04", amount: 9000 });
+    expect(text).toBe("Amount: 9000. Pay 4471 on March 4?");
+  });
+
   test("is added though the same number is there by chance, and so is the unread part of a list", async () => {
     const { text } = await heard(({ hour, days }) => `${days[0]} at ${hour} with Dr. Lee?`, {
       hour: 2,

@@ -66,11 +66,18 @@ function hearing(say: string, all: readonly Use[], language: Language): (use: Us
     ` ${wordsOf(say).join(" ")} `,
     all.map(({ value }) => ` ${wordsOf(String(value)).join(" ")} `),
   ];
-  const hasNumber = /\p{N}/u.test(say) || wordsOf(heard).some((word) => numberWords(language).has(word));
+  const numbers = wordsOf(say).filter((word) => /\p{N}/u.test(word) || numberWords(language).has(word));
+  const piecesOf = ({ value }: Use): string[] => wordsOf(String(value)).map(unpadded);
+  const quoted = new Set(all.flatMap(piecesOf));
+  const hasUnquoted = numbers.some((word) => !quoted.has(unpadded(word)));
+  const said = new Set(numbers.map(unpadded));
   return (use) => {
     const { path, value, how } = use;
-    // A number that leaves no number in the read-back was read only to be checked.
-    if (how === "read") return typeof value !== "number" || hasNumber || isChoice(value) || isIdField(nameOf(path), []);
+    if (how === "read") {
+      if (typeof value !== "number" || isChoice(value) || isIdField(nameOf(path), [])) return true;
+      // It was read only to be checked, if each number in the read-back is another argument's.
+      return hasUnquoted || said.has(piecesOf(use)[0] ?? "");
+    }
     if (all.length > MAX_SEARCHED) return false;
     // A number or a short word is too easily there by chance.
     if (typeof value === "boolean" || (how === "unread" && !/\p{L}{3}/u.test(String(value)))) return false;
@@ -91,6 +98,11 @@ function numberWords(language: Language): ReadonlySet<string> {
     NUMBER_WORDS.set(language, new Set(wordsOf(numbers.join(" "))));
   }
   return NUMBER_WORDS.get(language)!;
+}
+
+/** "03" in a date is said as "3". */
+function unpadded(word: string): string {
+  return word.replace(/^0+(?=\d)/, "");
 }
 
 function isChoice(value: number): boolean {
