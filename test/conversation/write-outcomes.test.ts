@@ -261,7 +261,7 @@ test("pii arguments are in no error and no event, and the model still has them",
   expect(JSON.stringify(lastRequest(call))).toContain("Ngozi");
 });
 
-test.each([{ ok: false }, { error: "Full" }, { status: "failed" }])(
+test.each([{ ok: false }, { error: "Full" }, { status: "failed" }, { status: 500, data: {} }, { statusCode: 404 }])(
   "a write that returns %j is unknown",
   async (data) => {
     const call = await dial({ tools: [diary(0, { result: () => data }).tool] }, [book("Tuesday")]);

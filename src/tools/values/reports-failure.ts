@@ -10,7 +10,8 @@ export function unlessFailed(data: unknown, cure = "Give the tool a `result` tha
     ["error", "errors"].find((name) => isGiven(data[name])) ??
     ["status", "result"].find(
       (name) => typeof data[name] === "string" && /^(?:error|fail(?:ed|ure)?)$/i.test(data[name]),
-    );
+    ) ??
+    ["status", "statusCode"].find((name) => typeof data[name] === "number" && data[name] >= 400 && data[name] < 600);
   if (field) throw new Error(`The answer's \`${field}\` reports a failure. ${cure}`);
   return data;
 }
