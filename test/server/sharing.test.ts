@@ -1,6 +1,6 @@
 import { refused, reply } from "holdline";
 import { z } from "zod";
-import { bot, openSocket, rtvi, simpleTool, standIns, start, until } from "./helpers.js";
+import { bot, browserUrl, openSocket, rtvi, simpleTool, standIns, start, until } from "./helpers.js";
 
 const apiKey = "an-api-key-for-tests";
 const secretOf = ({ pageUrl }) => ({ "holdline-page-secret": new URL(pageUrl).hash.replace("#secret=", "") });
@@ -85,4 +85,33 @@ test("replicas share the page's secret, and a server with no page takes none", a
   expect(secretOf(replica)).toEqual(secretOf(first));
   expect(secretOf(await serving())).not.toEqual(secretOf(await serving()));
   expect([bare.pageUrl, (await seenBy(bare, secretOf(first))).marked]).toEqual([undefined, ["RESULT-shared"]]);
+});
+
+test("a browser is sent no reasoning, silent id or false claim, and a pii argument only as the words said", async () => {
+  const find = simpleTool("find", {
+    run: () => reply("One is free.", { silent: { slot_id: "slot_77x" }, runLlm: true }),
+  });
+  const book = simpleTool("book_table", {
+    effect: "write",
+    parameters: z.object({ guest: z.string() }),
+    pii: ["guest"],
+    readBack: () => "Shall I book it?",
+    run: () => reply("Booked."),
+  });
+  const script = [
+    { calls: [{ name: "find", arguments: {} }] },
+    "<think>REASONING</think>The early one, slot_77x, is by the window. I have booked your table.",
+    { calls: [{ name: "book_table", arguments: { guest: "Okafor" } }] },
+  ];
+  const server = await start(bot({ ...standIns({ script }), tools: [find, book] }));
+  const { ws, received } = await openSocket(`${await browserUrl(server.url)}&skip_tts=true`);
+  ws.send(rtvi("client-ready"));
+  ws.send(rtvi("send-text", { content: "A table, please." }));
+  await until(() => received.some(({ data }) => data?.state === "awaiting"));
+  const typesWith = (pattern) =>
+    new Set(received.filter((each) => pattern.test(JSON.stringify(each))).map(({ type }) => type));
+  expect(typesWith(/by the window/)).toContain("bot-llm-text");
+  expect(typesWith(/REASONING|slot_77x|have booked/)).toEqual(new Set());
+  expect(typesWith(/Okafor/)).toEqual(typesWith(/by the window/));
+  expect(JSON.stringify(server.logs)).not.toMatch(/Okafor|have booked/);
 });
