@@ -17,8 +17,8 @@ export function servedOrigin(source: BotSource, journal: Journal, stopped: Abort
   if (typeof source === "function") {
     // A function's bots may all have names, so it cannot be refused. It is known by its place in the start-up order.
     while (others.some((each) => each.seat === own.seat && each.source !== source)) own.seat++;
-    const { file, ...rest } = originOf(journal, [String(source)], []);
-    origin = { ...rest, file: digest([file, own.seat]) };
+    origin = originOf(journal, [String(source)], []);
+    origin.program = digest([origin.program, own.seat]);
   } else {
     const shares = (other: Bot): boolean => writesOf(source).every((tool) => other.tools.includes(tool));
     if (!others.every((each) => shares(each.source as Bot))) {

@@ -16,16 +16,14 @@ export interface WriteRequest {
 
 /** What tells one bot with no name from another. Each is a hash. */
 export interface WriteOrigin {
-  /** The path of the bot's file. */
-  file: string;
-  /** Where that path means one program: a package, or else a machine. */
-  place: string;
-  /** The file's text, and its package's version. */
+  /** The path of the bot's file, and the settings and URLs that choose its backend. */
+  program: string;
+  /** All its settings, and where its path means one program. */
+  setup: string;
+  /** Its source files' text, and its package's version. */
   edition: string;
-  /** The instructions, the greeting and the tools' names, or a bot function's code. */
-  persona: string;
-  /** The descriptions and parameters of the write tools. */
-  writes: string;
+  /** The instructions, the greeting and the tools, or a bot function's code. */
+  wording: string;
 }
 
 /** A write's outcome, as the journal keeps it. */

@@ -74,10 +74,10 @@ describe("bots with no name", () => {
     expect(theirs.asked).toEqual([]);
   });
 
-  test("an edited file counts as a redeploy only where its path means one program", () => {
+  test("an edited file counts as a redeploy only with the same settings", () => {
     const before = originOf(openJournal(tempFile()), ["Hello."], booking().tools);
-    const after = { ...before, edition: "edited", persona: "reworded" };
-    const others = [after, { ...after, place: "elsewhere" }, { ...after, writes: "new" }, { ...before, place: "x" }];
+    const after = { ...before, edition: "edited", wording: "reworded" };
+    const others = [after, { ...after, setup: "other" }, { ...after, program: "other" }, { ...before, setup: "other" }];
     expect(others.map((each) => isSameBot(before, each))).toEqual([true, false, false, true]);
   });
 });
