@@ -31,7 +31,9 @@ export function classifyConsent(text: string, readBack?: string, context?: Answe
     const aside = asideOf(answer, proposal);
     if (aside) return wasSaid(aside, context?.earlier ?? []) ? "yes" : "unclear";
   }
-  return refuses(answer.slice(0, question || undefined), proposal, question === 0) ? "no" : "unclear";
+  // "Can you stop?" is an order.
+  const isAsking = question === 0 && !requestsChange(answer);
+  return refuses(answer.slice(0, question || undefined), proposal, isAsking) ? "no" : "unclear";
 }
 
 /** The question in an answer, as it was worded. A request for a change is a correction, and not a question. */
@@ -47,7 +49,9 @@ export function questionAfterYes(text: string): string | undefined {
 
 /** Whether an answer holds nothing for the model to act on, so that asking again is the best reply. */
 export function isPlainlyUnclear(text: string): boolean {
-  return text.length <= MAX_CHARACTERS && holdsNothing(read(text)) && classifyConsent(text) === "unclear";
+  if (text.length > MAX_CHARACTERS) return false;
+  const answer = read(text);
+  return holdsNothing(answer, questionAt(answer, text)) && classifyConsent(text) === "unclear";
 }
 
 function read(text: string): Mention[] {
@@ -78,7 +82,7 @@ function refuses(answer: readonly Mention[], proposal: Proposal, isQuestion: boo
       );
     return (
       is(each, "no not never") &&
-      !(doubts && !answer[at + 1]?.pause && !is(answer[at + 1], "i")) &&
+      !(doubts && !answer[at + 1]?.pause && !is(answer[at + 1], "i the is")) &&
       !is(answer[at - 1], "or and")
     );
   });

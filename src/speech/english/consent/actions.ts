@@ -5,8 +5,9 @@ const ACTIONS = {
   book: "book reserve reservation schedule secure pencil appointment",
   buy: "buy purchase order",
   pay: "pay payment charge bill debit settle",
-  send: "send ship deliver delivery dispatch forward",
-  transfer: "transfer wire",
+  send: "send",
+  ship: "ship deliver delivery dispatch",
+  transfer: "transfer",
   open: "open create raise file log",
   add: "add addition include",
   donate: "donate donation",
@@ -29,7 +30,7 @@ const ACTIONS = {
   remove: "remove removal delete deletion erase drop",
   close: "close closure shut",
   pause: "pause suspend suspension postpone",
-  block: "block freeze",
+  block: "block freeze lock",
   activate: "activate activation enable",
   deactivate: "deactivate deactivation disable",
   register: "register registration enrol enrolment enrollment subscribe",
@@ -62,6 +63,7 @@ export const ALSO_CALLED: Partial<Record<Action, readonly Action[]>> = {
   cancel: ["remove"],
   close: ["cancel"],
   tell: ["send"],
+  ship: ["send"],
 };
 
 /** Actions that bring a thing about. The thing often has the same name: an order, a booking, a charge. */
@@ -71,6 +73,7 @@ export const MAKING: ReadonlySet<Action> = new Set([
   "rent",
   "pay",
   "send",
+  "ship",
   "transfer",
   "add",
   "renew",

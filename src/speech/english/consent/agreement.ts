@@ -41,7 +41,7 @@ const DISAGREES = [
     (?<!\\b(?:PRO|SURE|SURELY) )(?:will|may|can|should)$, (?:ASKED|THING) (?:is|are|was)$,
     (?:YES|SURE|${APPROVAL}) and (?:the|my) (?:ASKED|THING)$`,
   // To decline politely, or with irony.
-  `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted)(?! (?:with|to|for)\\b), would have, ^yeah right$,
+  `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted)(?! (?:with|to|for)\\b), would have(?! to say), ^yeah right$,
     you (?:wish|will)$, (?:to|on|from|use) your ASKED,
     ^(?!.*YES).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
   // To put it off, or to keep it for oneself.
@@ -69,7 +69,7 @@ const NAMES_ITS_OWN = pattern(
 );
 /** These ask for things to stay as they are: "I need it", "go ahead with my order". */
 const CLINGS = pattern(
-  `(?:(?<!ASKED )(?:WANT|continue|take) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
+  `(?:(?<!ASKED )(?:WANT|continue|take|save|start|begin|use|place|issue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
 );
 /** "That's okay" declines an offer, unless the question was whether it is okay. */
 const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");

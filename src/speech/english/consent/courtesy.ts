@@ -23,7 +23,8 @@ const HARMLESS = Object.entries({
     (?:actually|again)(?= YES), (?<=BE |SUITS )actually, even(?= better), (?<=(?:me|GOOD|with this|with that) )too,
     (?<=(?:CORRECT|RIGHT) )only(?= please|$), already(?= said), (?<=nailed it )again, (?<=SAID )(?:earlier|before|already),
     (?:every|each)(?= detail), consider(?= it), (?<=to )cover,
-    (?<=(?:as|i|you|THING|ASKED) )(?:provided|given)(?= THANKS| BE| earlier|$), so(?= quickly| promptly)`,
+    (?<=(?:as|i|you|THING|ASKED) )(?:provided|given)(?= THANKS| BE| earlier|$), so(?= quickly| promptly),
+    (?<=send (?:it|that|them) )off, off(?= you go)`,
   LINK: "(?<=that is )(?:where|when|why)(?= i)",
 }).map(([label, choices]) => [label, new RegExp(pattern(choices), "g")] as const);
 

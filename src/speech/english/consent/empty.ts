@@ -6,9 +6,15 @@ const AT_A_LOSS = wordSet(`pardon excuse huh eh hello hi repeat repeated again o
   question last part know uncertain clue depends either see give decide yourself louder slower slowly mean time he back
   run tell told ask restate rephrase speak whatever hard breaking knowledge message if suppose but or second`);
 
+const NO_TOPIC = "YES OKAY SURE RIGHT CORRECT GOOD UM FILLER THANKS PRO BE AUX DET NOT what";
+const OF_HEARING = `SAID pardon excuse huh eh hello repeat repeated again more hear catch missed question last louder slower slowly mean restate rephrase speak tell told ask know`;
+
 /** Whether these words hold nothing for the model to act on. */
-export function holdsNothing(answer: readonly Token[]): boolean {
+export function holdsNothing(answer: readonly Token[], question: number | undefined): boolean {
   const words = answer.filter((each, at) => !is(each, "UM") && !isMoment(answer, at));
+  // A question has an answer, unless it is about what was said or is a mere "Okay?".
+  const asked = question === undefined ? [] : answer.slice(question);
+  if (asked.some((each) => !is(each, NO_TOPIC)) && !asked.some((each) => is(each, OF_HEARING))) return false;
   const isRequest = (each: Token): boolean =>
     valueKind(each) !== undefined ||
     (each.action !== undefined && each.action !== "tell") ||

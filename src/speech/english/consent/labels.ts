@@ -3,8 +3,8 @@ import { MAKING } from "./actions.js";
 import { withCourtesy } from "./courtesy.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { isMentioned, isRecalled, restates, restatesPair } from "./restatement.js";
-import { type Mention, isOpen } from "./roles.js";
-import { is } from "./tokens.js";
+import { type Mention, isOpen, isValue } from "./roles.js";
+import { is, valueKind } from "./tokens.js";
 import { classOf } from "./word-classes.js";
 
 /** These bring something new, unless the read-back has them before the same word. */
@@ -62,6 +62,8 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
   if (is(said, "whole entire full")) return mentions(proposal, PART) && !restatesPair(answer, index, proposal);
+  if (standsForValue(answer, index, proposal) && !mentions(proposal, said.word)) return true;
+  if (is(said, "now immediately asap") && hastens(answer.slice(0, index), proposal)) return true;
   // "Cancel my account" names a thing of its own, where "cancel the request" only points back.
   if (is(said, "account data plan plans details information info number id method")) {
     return (
@@ -72,6 +74,7 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
       !proposal.toolWords.includes(said.stem)
     );
   }
+  if (is(said, "again") && mentions(proposal, "again")) return answer.slice(0, index).some((each) => each.isVerb);
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);
@@ -81,6 +84,28 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   const qualifies = is(said, "by about over through") && !after?.pause && isOpen(is(after, "DET") ? rest[1] : after);
   const turns = mentions(proposal, OPPOSITES.get(said.word) ?? "") && takesEffect(said, before);
   return (is(said, MARKED) || qualifies || turns) && !restatesPair(answer, index, proposal);
+}
+
+/** A word that is harmless elsewhere is a value where only a value can stand: "my current address", "to Nice". */
+function standsForValue(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
+  const [before, said, after] = [answer[index - 1], answer[index] as Mention, answer[index + 1]];
+  if (said.pause) return false;
+  if (is(said, "GOOD")) {
+    if (is(before, "to from at")) return true;
+    if (is(answer[index - 2], "BE")) return false;
+  }
+  if (is(said, "account") && is(before, "DET")) return is(answer[index - 2], "to into from") && proposal.known && mentions(proposal, "card visa mastercard amex paypal");
+  const describes = isValue(after) && !after.pause && !after.number && isMentioned(after, proposal);
+  if (before?.number) return describes && !before.unit && is(said, "GOOD PROCEED LIGHT PARTICLE FILLER");
+  return describes && is(before, "DET") && !is(said, "SAID THING RIGHT CORRECT same exact actual necessary");
+}
+
+/** "Send it now" does not agree to sending it on Friday. A booking is made now, whenever it is for. */
+function hastens(before: readonly Mention[], { actions, forms: [written = []], ...proposal }: Proposal): boolean {
+  const isLater = written.some((each) => valueKind(each) === "day" || each.unit === "date" || is(each, "end"));
+  const isOrder = before.slice(-4).some((each) => each.isVerb || is(each, "do LIGHT")) || is(before.at(-1), "YES");
+  const isBooking = actions.has("book") || actions.has("buy");
+  return isLater && isOrder && !isBooking && !["now", "today", "immediately"].some((word) => proposal.words.has(word));
 }
 
 function isDirectObject(answer: readonly Mention[], index: number): boolean {

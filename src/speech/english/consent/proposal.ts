@@ -19,9 +19,8 @@ export interface Proposal {
   known: boolean;
   /** The read-back as it is written, and then as it is said. */
   forms: Mention[][];
-  /** Every word, stem and action in either form, for a quick look-up. */
+  /** Every word in either form, for a quick look-up. */
   words: ReadonlySet<string>;
-  stems: ReadonlySet<string>;
   lists: Mention[][][];
   /** What the bot would do, as opposed to what the read-back only mentions: "with free cancellation". */
   actions: ReadonlySet<Action>;
@@ -52,7 +51,6 @@ function read(readBack: string | undefined, tool: string): Proposal {
     known: readBack !== undefined,
     forms: [written, spoken],
     words: new Set([...written, ...spoken].map(({ word }) => word)),
-    stems: new Set([...written, ...spoken].flatMap(({ stem, action }) => (action ? [stem, action] : stem))),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
     undoes:

@@ -61,10 +61,12 @@ function isInverted(answer: readonly Mention[], index: number): boolean {
     return asksOfIt || (is(verb, "can could may") && is(next, "i we you"));
   }
   if (is(next, SUBJECT)) return true;
+  // "Yes is my answer" and "that is a yes" name the answer.
+  if (is(next, "DET") && is(answer.at(-1), "answer response YES") && !answer.slice(index).some(isOpen)) return false;
   const startsClause =
     !before || isObject || is(before, `${AFFIRMING} GOOD CORRECT THANKS SUITS PROCEED and but also me is way do`);
   if (is(next, "DET")) return startsClause || !is(then, "one GOOD RIGHT CORRECT THING");
-  return startsClause && isOpen(next) && !(is(verb, "will") && next.isVerb && !is(then, "be"));
+  return (startsClause || is(before, "LIGHT CONFIRM")) && isOpen(next) && !(is(verb, "will") && next.isVerb && !is(then, "be"));
 }
 
 function asksToBeTold(answer: readonly Mention[], index: number): boolean {
@@ -106,7 +108,9 @@ export function requestsChange(question: readonly Mention[]): boolean {
     const [next, then] = [question[index + 1], question[index + 2]];
     if (is(word, "what how"))
       return is(next, "about") && question.slice(index).some((each) => valueKind(each) || isOpen(then));
-    if (is(word, "instead rather earlier later sooner cheaper different another")) return true;
+    // "Can I change it later?" asks about the future.
+    if (is(word, "later")) return !question.some((each) => is(each, "i we")) || is(question[index - 1], "a anything");
+    if (is(word, "instead rather earlier sooner cheaper different another")) return true;
     const isPolite = is(word, "can could would will") && is(next, "you");
     if (!isPolite && !(is(word, "can could may") && is(next, "i we it")) && !is(word, "possible")) return false;
     const [verb, ...rest] = question.slice(index + 2).filter((each) => !is(each, "please just also FILLER maybe"));

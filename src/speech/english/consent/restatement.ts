@@ -1,8 +1,8 @@
 import { isPast } from "../word-forms.js";
 import { MAKING, REPLACING, UNDOING } from "./actions.js";
+import { keepsPlace } from "./places.js";
 import { type Proposal, mentions } from "./proposal.js";
-import { countsTheSame } from "./quantities.js";
-import { type Mention, isOpen } from "./roles.js";
+import { type Mention, isOpen, isValue } from "./roles.js";
 import { is, same } from "./tokens.js";
 
 /** A word is tried against this many of its places in the read-back, which bounds the work. */
@@ -11,8 +11,6 @@ const CURRENCIES = "dollars pounds euros";
 /** Words that say no more than another does, if the read-back has that one. */
 const IMPLIED_BY = new Map([
   ["morning", "a_m"],
-  ["afternoon", "pm"],
-  ["evening", "pm"],
   ["card", "visa mastercard amex"],
   ["money", "dollars pounds euros refund transfer payment"],
   ["funds", "dollars pounds euros"],
@@ -38,8 +36,8 @@ const IMPLIED_BY = new Map([
 ]);
 
 /** Whether the read-back has this word at all. */
-export function isMentioned({ stem, action }: Mention, { stems }: Proposal): boolean {
-  return stems.has(stem) || (action !== undefined && stems.has(action));
+export function isMentioned(said: Mention, { forms }: Proposal): boolean {
+  return forms.some((form) => form.some((asked) => same(said, asked)));
 }
 
 /** Whether the open word at `index` says only what was asked: the same action, or the same value in the same role. */
@@ -50,7 +48,6 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
   if (said.number && countsWhatWasNamed(said, answer[index + 1], proposal)) return true;
   if (!isMentioned(said, proposal)) return said.role !== "denied" && isImplied(said, answer[index - 1], proposal);
   if (!said.action && makesVerbOfThing(answer, index, proposal)) return false;
-  const fits = said.number ? countsTheSame : namesTheSame;
   return proposal.forms.some((form) => {
     let tried = 0;
     return form.some(
@@ -58,7 +55,8 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
         same(said, asked) &&
         tried++ < MAX_PLACES &&
         keepsRole(answer, index, form, at) &&
-        fits(answer, index, form, at),
+        keepsPlace(answer, index, form, at) &&
+        namesTheSame(answer, index, form, at),
     );
   });
 }
@@ -92,6 +90,9 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   if (isUndone(answer, index) && (UNDOING.has(action) || action === "refund" || action === "return")) {
     return written.some((asked, at) => same(said, asked) && isUndone(written, at));
   }
+  // A word that says which or how is a value, and has no synonyms: "my debit card", "for delivery".
+  const isKind = (isValue(answer[index + 1]) && answer[index + 1]?.phrase === said.phrase && !answer[index + 1]?.action && !answer[index + 1]?.number) || is(before, "by as");
+  if (!isVerb && isKind && !written.some(({ stem }) => stem === said.stem) && !isImplied(said, before, proposal)) return false;
   if (actions.has(action)) return true;
   if (isRecalled(said, proposal)) return true;
   const object = answer.slice(index + 1).find((each) => !is(each, "DET"));
@@ -100,8 +101,9 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   if (action === "change" && is(before, "the these those") && !is(answer[index - 2], "with")) return true;
   // An action that was only mentioned may be mentioned again in the same words: "with free cancellation".
   if (UNDOING.has(action) || REPLACING.has(action)) {
-    const isQuoted = written.some((asked, at) => same(said, asked) && written[at - 1]?.word === before?.word);
-    return isQuoted && !isVerb && !is(before, "DET PREP");
+    const isQuoted = (asked: Mention, at: number): boolean =>
+      said.lead ? said.lead === asked.lead : written[at - 1]?.word === before?.word && !is(before, "DET PREP");
+    return !isVerb && written.some((asked, at) => same(said, asked) && isQuoted(asked, at));
   }
   const givesBack = proposal.undoes || actions.has("refund");
   // "File the report" and "send it in" only hand it over.
@@ -131,9 +133,17 @@ function countsWhatWasNamed(
 function isImplied(said: Mention, before: Mention | undefined, proposal: Proposal): boolean {
   if (is(said, "time date day")) return is(before, "that the");
   if (is(said, "him her")) return before?.isVerb === true;
+  const [written = []] = proposal.forms;
+  if (is(said, "afternoon evening")) {
+    const hours = written.flatMap(({ number }, at) => (number && is(written[at + 1], "pm") ? Number(number.parts[0]) % 12 : []));
+    return hours.some((hour) => (is(said, "evening") ? hour >= 5 : hour <= 5));
+  }
+  // A unit may be cut short: "five gigs".
+  const unit = written.find((_, at) => before?.number && same(before, written[at - 1]));
+  if (said.stem.length > 2 && unit?.word.startsWith(said.stem)) return true;
   // The noun of any verb that was asked: "extension", "withdrawal".
   const root = /^(.{5}).*(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
-  if (root && proposal.forms[0]?.some(({ isVerb, word }) => isVerb && word.startsWith(root))) return true;
+  if (root && written.some(({ isVerb, word }) => isVerb && word.startsWith(root))) return true;
   return (
     is(said, "oclock") || proposal.toolWords.includes(said.stem) || mentions(proposal, IMPLIED_BY.get(said.word) ?? "")
   );
@@ -149,7 +159,7 @@ function makesVerbOfThing(
   const isWanted = is(answer[index - 1], "to") && is(answer[index - 2], "WANT");
   if (toolWords[0] === said.stem || !(isWanted || (said.isVerb && is(answer[index + 1], "it them me")))) return false;
   const isOffered = (asked: Mention, before: Mention | undefined): boolean =>
-    !is(before, "can may") && (asked.isVerb || !(is(before, "DET") || isOpen(before)));
+    asked.role !== "option" && (asked.isVerb || !(is(before, "DET") || isOpen(before)));
   return !written.some((asked, at) => same(said, asked) && isOffered(asked, written[at - 1]));
 }
 
@@ -157,7 +167,7 @@ function makesVerbOfThing(
 function namesTheSame(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
   const said = answer[index] as Mention;
   const wasIndefinite = form.slice(Math.max(0, at - 4), at).some((each) => is(each, "a an"));
-  if (said.action || is(said, CURRENCIES)) return true;
+  if (said.action || said.number || is(said, CURRENCIES)) return true;
   return (wasIndefinite || !is(answer[index - 1], "a an")) && !isNewPlural(said, form);
 }
 
@@ -170,10 +180,14 @@ function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
 
 function keepsRole(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
+  if (said.role === "option" || asked.role === "option") return false;
   if ((said.role === "limit") !== (asked.role === "limit")) return false;
   if ((said.role === "denied") !== (asked.role === "denied")) return said.role === "denied" && asked.role === "old";
-  // The card that a refund goes to is not what is cancelled.
-  if (isUndone(answer, index) && isAfter(form, at, "to on")) return false;
+  // What is undone is not the card that a refund goes to, nor a thing that is named beside the one asked about.
+  if (isUndone(answer, index) && !said.number) {
+    const isAnother = !asked.objectOf && form.some((each, place) => isValue(each) && !each.action && isUndone(form, place));
+    if (isAnother || isAfter(form, at, "to on")) return false;
+  }
   const isTarget = isAfter(answer, index, "to into");
   const [one, other] = [said.objectOf, asked.objectOf];
   if (one && other && one !== other) {

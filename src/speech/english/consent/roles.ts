@@ -5,19 +5,30 @@ import { type Token, is, isMonth, valueKind } from "./tokens.js";
 export interface Mention extends Token {
   /**
    * "From checking to savings" has an old value and a new one. "With no fee" and "instead of home" deny one.
-   * "Until Friday" sets a limit.
+   * "Until Friday" sets a limit. "By card or by check" and "you can turn it off" only name options.
    */
-  role?: "old" | "new" | "denied" | "limit" | undefined;
+  role?: "old" | "new" | "denied" | "limit" | "option" | undefined;
   /** It is used as a verb: "order it", but not "your order". */
   isVerb: boolean;
   /** The action whose object it is. */
   objectOf?: Action | undefined;
   unit?: "money" | "time" | "date" | undefined;
+  /** Where its run of values starts, as "12 Oak Street" is one. */
+  phrase: number;
+  /** The preposition that governs it. */
+  lead?: string | undefined;
+  /** Where that preposition is, or else its phrase. "To 12 Oak Street, Denver" is one group of two phrases. */
+  group: number;
 }
 
 /** Whether a token could be a value or an action. */
 export function isOpen(token: Token | undefined): boolean {
   return token !== undefined && token.kind === undefined;
+}
+
+/** Whether a word names something, and is no verb. */
+export function isValue(word: Mention | undefined): word is Mention & { isVerb: false } {
+  return isOpen(word) && !word?.isVerb;
 }
 
 /** Reads a read-back and an answer in the same way, so that their roles can be compared. */
@@ -26,12 +37,16 @@ export function mentionsOf(tokens: readonly Token[]): Mention[] {
     ...token,
     isVerb: isVerb(tokens, index),
     unit: token.number && unitOf(tokens, index),
+    phrase: index,
+    group: index,
   }));
+  markPhrases(mentions);
   for (const clause of clausesOf(mentions)) {
     markObjects(clause);
     markDirection(clause);
   }
   markDenied(mentions);
+  markOptions(mentions);
   return mentions;
 }
 
@@ -70,6 +85,42 @@ export function clausesOf(mentions: readonly Mention[]): Mention[][] {
   return clauses;
 }
 
+function markPhrases(words: Mention[]): void {
+  for (const [index, word] of words.entries()) {
+    const before = words[index - 1];
+    if (!isValue(word)) continue;
+    if (isValue(before) && word.pause !== ".") {
+      if (!word.pause) word.phrase = before.phrase;
+      // In "to flight 12, Boston to Chicago", a new group starts after the comma.
+      const end = word.pause ? words.slice(index, index + 4).find((each) => !isValue(each)) : undefined;
+      if (!is(end, "to")) [word.lead, word.group] = [before.lead, before.group];
+      continue;
+    }
+    let at = index;
+    while (!words[at]?.pause && is(words[at - 1], "DET SAID RIGHT CORRECT these those same")) at--;
+    const lead = words[at]?.pause ? undefined : words[at - 1];
+    // "Go ahead with" takes any object.
+    if (is(lead, "PREP") && !is(lead, "of") && !(is(lead, "with") && is(words[at - 2], "PROCEED GOOD OKAY go"))) {
+      [word.lead, word.group] = [is(lead, "into") ? "to" : lead?.word, at - 1];
+    }
+  }
+}
+
+function markOptions(words: Mention[]): void {
+  const mark = (options: Mention[]): void => {
+    for (const option of options) if (isOpen(option)) option.role = "option";
+  };
+  for (const [index, word] of words.entries()) {
+    const [before, after] = [words[index - 1], words.slice(index + 1, index + 5)];
+    if (is(word, "can may could") && is(before, "you")) mark(after.filter((each) => each.isVerb || is(each, "off")));
+    if (is(word, "which") && (word.pause === "." || is(before, "CONFIRM know me")))
+      mark(words.slice(index));
+    const other = after.find((each) => !is(each, "DET PREP"));
+    if (is(word, "or") && isValue(before) && isValue(other))
+      mark(words.filter(({ phrase }) => phrase === before.phrase || phrase === other.phrase));
+  }
+}
+
 function markObjects(clause: Mention[]): void {
   let action: Action | undefined;
   for (const mention of clause) {
@@ -95,7 +146,7 @@ function markDirection(clause: Mention[]): void {
   const ends = swaps ? "for with to" : "to into";
   const after = clause.findIndex((each, index) => index > start && (swaps ? is(each, ends) : isTo(each, index)));
   const to = after < 0 && from >= 0 ? clause.findLastIndex(isTo) : after;
-  if (start >= 0 && (to >= 0 || start === from)) mark("old", start, ends);
+  if (start >= 0 && (to >= 0 || start === from)) mark("old", start, to >= 0 ? ends : "to into on at for");
   // In "change your address to Oak Street", the address is what changes, and is not a value.
   const object = clause.slice(verb + 1);
   const isNamed = start === verb && !swaps && (is(object[0], "DET") || object[1]?.number);

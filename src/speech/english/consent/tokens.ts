@@ -1,4 +1,4 @@
-import { stem as stemOf } from "../word-forms.js";
+import { isPast, stem as stemOf } from "../word-forms.js";
 import { HESITATION, MONTH } from "../vocabulary.js";
 import { type Action, actionOf } from "./actions.js";
 import { type Numeral, readNumber, sameNumber } from "./numbers.js";
@@ -12,6 +12,8 @@ export interface Token {
   at: number;
   /** The punctuation before it. A recogniser may give none. */
   pause: "" | "," | ".";
+  /** It has a capital, and does not start a sentence. */
+  isCapital: boolean;
   /** Absent for a word of an open class, which may be a value. */
   kind?: WordClass | undefined;
   action?: Action | undefined;
@@ -65,10 +67,11 @@ export function tokensOf(text: string): Token[] {
     const { word, at, pause } = words[index] as Word;
     const stem = stemOf(word);
     const kind = HESITATION.test(word) && !classOf(word) ? "UM" : classOf(word);
+    const isCapital = index > 0 && pause !== "." && /\p{Lu}/u.test(text[at] ?? "");
     tokens.push(
       number
-        ? { word: word === "a" ? "one" : word, stem: number.parts.join(""), at, pause, number }
-        : { word, stem, at, pause, kind },
+        ? { word: word === "a" ? "one" : word, stem: number.parts.join(""), at, pause, isCapital, number }
+        : { word, stem, at, pause, isCapital, kind },
     );
     index += length;
   }
@@ -83,7 +86,9 @@ export function isMonth(token: Token | undefined): boolean {
 /** Whether two tokens name one value, thing or action, whatever their forms. */
 export function same(one: Token, other: Token | undefined): boolean {
   if (one.stem !== other?.stem) return one.action !== undefined && one.action === other?.action;
-  return !one.number || !other.number || sameNumber(one.number, other.number);
+  if (one.number && other.number) return sameNumber(one.number, other.number);
+  // Only an ending may differ, so "Anne" is not "Ann", nor "off" "of".
+  return one.word === other.word || [one, other].some(({ word }) => /(?:s|ing|ation|ment)$/.test(word) || isPast(word));
 }
 
 /** The kind of a word that is a value wherever it stands. */
@@ -112,6 +117,8 @@ function settle(token: Token, before: Token | undefined, after: Token | undefine
   const beside = before?.number ?? (after?.pause === "" ? after.number : undefined);
   if (token.word === "am" && before?.number) Object.assign(token, { word: "a_m", stem: "a_m", kind: undefined });
   if (token.word === "may" && (beside || is(before, "PREP"))) token.kind = undefined;
+  if (is(token, "hold forward") && is(after, "DET it them") && !after?.pause) token.kind = undefined;
+  if (is(token, "hold") && is(before, "DET")) token.kind = undefined;
   if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;
   if (token.word === "one" && token.number?.parts.join("") === "1" && token.pause === "") {
     const counts = after?.pause === "" && !after.kind && !/(?:ing|ed)$/.test(after.word);

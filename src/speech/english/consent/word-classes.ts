@@ -3,7 +3,7 @@ import { wordSet } from "../../words.js";
 /** The closed classes of words. None of their words can be the value of an argument. */
 const CLASSES = {
   YES: `yes yeah yea yeh ye yah ya yep yeps yup yeap yessir yesm aye uhhuh mmhmm mhm affirmative agreed approved
-    accepted granted confirmed gladly bingo roger si siree y correctamundo correctemundo`,
+    accepted granted confirmed gladly bingo haan ji si siree y correctamundo correctemundo`,
   /** Alone they affirm, and elsewhere they only add weight. */
   SURELY: "absolutely definitely certainly exactly precisely indeed surely undoubtedly totally ofcourse positively",
   /** These may mean only "I heard you". */
@@ -22,7 +22,7 @@ const CLASSES = {
   LEAVE: "permission approval blessing confirmation authorization authorisation",
   /** Verbs that take their sense from their object: "make the booking". */
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
-    finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted lock
+    finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted
     use using apply applied try handle submission save happen
     run roll stick pop fire carry give moving needful`,
   WANT: "want wanted like love need needed wish prefer desire",
@@ -41,7 +41,7 @@ const CLASSES = {
     excited thrilled forwardto genius star lifesaver baby toots honey hon darling boss patient breakdown explanation clarification`,
   BYE: "bye goodbye",
   /** They add nothing wherever they stand. */
-  FILLER: `damn shit oh ah well wow whew phew yay hey o very really quite most completely entirely fully truly simply finally
+  FILLER: `damn shit oh ah well wow whew phew yay hey hi o very really quite most completely entirely fully truly simply finally
     honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
     anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary current`,
   DET: "the a an my our your every each any",
@@ -52,14 +52,14 @@ const CLASSES = {
   PARTICLE: "up down out through ahead forward over",
   LINK: "and so lets just pretty what how much enough about",
   NOT: "not no never nothing none neither nor without non",
-  REFUSAL: `nope nah nay naw negative nevermind wrong incorrect inaccurate untrue false abort quit forget scratch uhuh
+  REFUSAL: `nope nah nay naw negative nevermind wrong incorrect inaccurate untrue false erroneous mistaken nada abort quit forget scratch uhuh
     nuhuh decline refuse`,
   CONDITION: `if unless providing assuming suppose supposing aslongas when whenever once until till after
     before only depends depending otherwise whether ensure free subject provided given`,
   CONTRAST: `but except instead rather actually however though although other another different else meant or also too
     again plus earlier later sooner cheaper`,
   DOUBT: `maybe perhaps possibly probably might guess think thinking believe reckon hope hopefully unsure dunno almost
-    nearly mostly wait hold hang let yet moment minute sec myself joking kidding already`,
+    nearly mostly wait hold hang let yet moment minute sec myself joking kidding oops whoops already`,
   WH: "when where which who whom whose why",
 } as const;
 
@@ -78,7 +78,7 @@ export function classOf(word: string): WordClass | undefined {
 /** Single items of the vocabulary that are written as several words, and the word of a class that each counts as. */
 export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    yes: "uh huh, copy that, hell yes, hell yeah, heck yes, heck yeah, mm hmm, mm hm, you bet, you betcha, by all means, sure thing, for sure, right on",
+    yes: "uh huh, copy that, roger that, hell yes, hell yeah, heck yes, heck yeah, mm hmm, mm hm, you bet, you betcha, by all means, sure thing, for sure, right on",
     absolutely: "of course, no doubt, without a doubt, without doubt, very much so",
     okay: "o k",
     gladly: "can hardly wait, can barely wait",
@@ -95,6 +95,8 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     pause: "put it on hold",
     return: "send it back, send them back",
     handle: "take care of",
+    finalize: "lock in, locked in",
+    confirmed: "lock it in, lock that in, lock them in, lock this in, lock me in, lock us in",
     done: "taken care of",
     covers: "takes care of",
     book: "put me down, sign me up",
