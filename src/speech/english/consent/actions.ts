@@ -28,6 +28,7 @@ const ACTIONS = {
   cancel:
     "cancel cancellation cancelation terminate termination unsubscribe scrap stop disconnect discontinue void revoke",
   remove: "remove removal delete deletion erase drop",
+  decline: "decline refuse reject deny",
   close: "close closure shut",
   pause: "pause suspend suspension postpone",
   block: "block freeze lock",
@@ -79,6 +80,6 @@ export const MAKING: ReadonlySet<Action> = new Set([
   "renew",
   "keep",
 ]);
-export const UNDOING: ReadonlySet<Action> = new Set(["cancel", "remove", "close", "pause", "block", "deactivate"]);
+export const UNDOING: ReadonlySet<Action> = new Set(["cancel", "remove", "decline", "close", "pause", "block", "deactivate"]);
 /** Actions that put a new value in the place of an old one. */
 export const REPLACING: ReadonlySet<Action> = new Set(["change", "move", "exchange", "upgrade", "downgrade"]);

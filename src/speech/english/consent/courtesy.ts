@@ -1,22 +1,25 @@
 import { pattern, shapeOf } from "./shape.js";
 import type { Token } from "./tokens.js";
 
-const TROUBLE = "(?:problem|problems|worries|issue|issues|complaints|objection|objections|questions|rush|else)";
-const ONLY_THANKS = "(?=(?: THANKS| FILLER)*$)";
+const TROUBLE =
+  "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|rush|else)";
+/** What thanks or an apology are for. A new word may only follow the verb or its article, where no value stands. */
+const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND))?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|time|wait|inconvenience|confusion|hassle|bother|delay|update|service)|your NEW)`;
+const ONLY_THANKS = "(?=(?: THANKS| ADDRESS| FILLER)*$)";
 
 /** Places where a word that would be new is only manners or emphasis, by the label that the whole stretch then gets. */
 const HARMLESS = Object.entries({
   // To deny any trouble, to say what the thanks are for, to wish well, and to leave the moment to the other.
-  THANKS: `(?:no|nothing) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing to (?:add|correct),
-    (?:thanks|grateful)(?: THANKS| FILLER| so| again)* for (?:all )?(?:your (?:GOOD |THANKS )?(?:NEW|THANKS)|(?:double )?GERUND(?: care of| the time)?)(?: today)?,
-    appreciate (?:your NEW|you GERUND(?: care of| the time)?), (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
-    have a GOOD (?:day|one|evening|weekend), (?<=GOOD )on my end, a relief,
+  THANKS: `(?:no|nothing|not (?:have|see) (?:any|a)) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing (?:to (?:add|correct)|wrong),
+    (?:(?:thanks|thank|cheers|ta|grateful|sorry|apologize|apologise|apologies)(?: THANKS| ADDRESS| FILLER| so| much| again| a lot)* (?:for|about)|appreciate(?: you)?) ${DEED}(?: (?:and|in|with) ${DEED})?(?: the time| me know| (?:it|this|that|me|everything) (?:out|up|so (?:NEW|FILLER|GOOD)))?(?: today)?,
+    if you (?:would )?(?:thanks|please), (?:you are|you have been) (?:a|an|the) (?:FILLER |GOOD )?(?:ADDRESS|best), (?<=is )the lot, (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
+    have a (?:GOOD|blessed) (?:day|one|evening|weekend|night|afternoon|rest of (?:your|the) day), (?<=GOOD )on my end, a relief,
     (?:when|whenever|as soon as) you (?:are ready|can)${ONLY_THANKS}`,
-  SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, please and thanks,
+  SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, (?<=please )if (?:it|that) is (?:OKAY|no trouble|not too much trouble)${ONLY_THANKS}, please and thanks,
     could not (?:be (?:better|happier)|agree more), ^very well${ONLY_THANKS}`,
-  GOOD: `(?<=(?:that|this)(?: BE| AUX| SEEMS| SUITS| FILLER| even)+ )better, super(?! NEW| ASKED), more than (?:GOOD|OKAY),
+  GOOD: `(?<=(?:that|this)(?: BE| AUX| SEEMS| SUITS| FILLER| even)+ )better, super(?! NEW| ASKED), more than (?:GOOD|OKAY), (?<=i am )down(?! with| NEW),
     (?<=be )a (?:big|great|huge) help`,
-  SAID: "(?<=(?:am|was|were|been) )(?:(?:looking|waiting|hoping) for|after$), (?<=what i )called for, (?<=YES )i know",
+  SAID: "(?<=(?:am|was|were|been) )(?:(?:looking|waiting|hoping) for|after$), (?<=(?:what|why) i )(?:called|am calling)(?: for| about)?, (?<=you (?:have )?)NEW(?= (?:it|that|everything)(?: all)? (?:correctly|perfectly|accurately)), (?<=YES )i know",
   UM: "(?<=(?:YES|OKAY) )well$, i mean, (?<!AUX )you know",
   // After a yes, "I think that's fine" only softens. "I think so" and "fine, I think" still doubt.
   FILLER: `(?<=(?:YES|GOOD) )i (?:think|believe)(?= (?:that|it) (?:is|will|SUITS|SEEMS)), i see(?= that| YES| OKAY),
@@ -24,7 +27,7 @@ const HARMLESS = Object.entries({
     (?<=(?:CORRECT|RIGHT) )only(?= please|$), already(?= said), (?<=nailed it )again, (?<=SAID )(?:earlier|before|already),
     (?:every|each)(?= detail), consider(?= it), (?<=to )cover,
     (?<=(?:as|i|you|THING|ASKED) )(?:provided|given)(?= THANKS| BE| earlier|$), so(?= quickly| promptly),
-    (?<=send (?:it|that|them) )off, off(?= you go)`,
+    (?<=^yeah )no(?= .*(?:YES|PROCEED)), (?<=DO )away, (?<=send (?:it|that|them) )off, off(?= you go)`,
   LINK: "(?<=that is )(?:where|when|why)(?= i)",
 }).map(([label, choices]) => [label, new RegExp(pattern(choices), "g")] as const);
 

@@ -30,7 +30,7 @@ export function labelsOf(answer: readonly Mention[], proposal: Proposal): string
         ? "ASKED"
         : is(said, "just")
           ? "FILLER"
-          : `${said.kind}`;
+          : is(said, "ADDRESS") ? "THANKS" : `${said.kind}`;
   });
   for (const [index, said] of answer.entries()) {
     const [next, then] = answer.slice(index + 1, index + 3);
@@ -48,8 +48,11 @@ export function labelsOf(answer: readonly Mention[], proposal: Proposal): string
 
 function openLabel(answer: readonly Mention[], index: number, proposal: Proposal): string {
   const said = answer[index] as Mention;
+  if (is(said, "balance") && said.objectOf === "pay" && paysPart(proposal)) return "NEW";
   if (!restates(answer, index, proposal)) return (isMentioned(said, proposal) ? undefined : mistyped(said)) ?? "NEW";
-  if (said.isVerb) return isRecalled(said, proposal) ? "ASKED" : "DO";
+  // "I'll lose the deposit" accepts what follows from the action, and is not the action.
+  const follows = !said.action && is(answer[index - 1], "will") && !proposal.toolWords.includes(said.stem);
+  if (said.isVerb) return follows || isRecalled(said, proposal) ? "ASKED" : "DO";
   return proposal.undoes && said.action && !MAKING.has(said.action) ? "ACTION" : "ASKED";
 }
 
@@ -61,16 +64,19 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "NOT instead rather")) return denied < 0 || after?.pause !== "" || !restates(answer, denied, proposal);
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
-  if (is(said, "whole entire full")) return mentions(proposal, PART) && !restatesPair(answer, index, proposal);
+  if (is(said, "whole entire full") || (is(said, "total") && is(answer[index - 2], "pay"))) {
+    return paysPart(proposal) || (mentions(proposal, PART) && !restatesPair(answer, index, proposal));
+  }
+  if (is(said, "AGREE") && proposal.actions.has("decline") && is(after, "DET it them")) return true;
   if (standsForValue(answer, index, proposal) && !mentions(proposal, said.word)) return true;
   if (is(said, "now immediately asap") && hastens(answer.slice(0, index), proposal)) return true;
   // "Cancel my account" names a thing of its own, where "cancel the request" only points back.
-  if (is(said, "account data plan plans details information info number id method")) {
+  if (is(said, "account data plan plans details information info number id method name")) {
     return (
       said.objectOf !== undefined &&
       !MAKING.has(said.objectOf) &&
       isDirectObject(answer, index) &&
-      !isMentioned(said, proposal) &&
+      !mentions(proposal, is(said, "plan") ? "plan subscription" : said.word) &&
       !proposal.toolWords.includes(said.stem)
     );
   }
@@ -78,10 +84,13 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);
+  if (is(said, "them") && is(before, "for to") && is(answer[index - 2], "YES it")) return true;
+  if (is(said, "any") && isValue(after)) return !is(answer[index - 1], "for cover pay") && !restatesPair(answer, index, proposal);
+  if (is(said, "up down forward") && is(answer[index - 2], "put")) return is(said, "forward") || proposal.actions.has(is(said, "up") ? "lower" : "increase");
   if (is(said, "me")) return isRedirected(answer.slice(0, index), proposal);
   if (is(said, "all both everything")) return widens(answer, index) && !hasSeveral(rest, proposal);
   // "By Friday" is not "on Friday", and "about fifty" is not fifty.
-  const qualifies = is(said, "by about over through") && !after?.pause && isOpen(is(after, "DET") ? rest[1] : after);
+  const qualifies = is(said, "by about over through under between within") && !after?.pause && isOpen(is(after, "DET") ? rest[1] : after);
   const turns = mentions(proposal, OPPOSITES.get(said.word) ?? "") && takesEffect(said, before);
   return (is(said, MARKED) || qualifies || turns) && !restatesPair(answer, index, proposal);
 }
@@ -94,18 +103,25 @@ function standsForValue(answer: readonly Mention[], index: number, proposal: Pro
     if (is(before, "to from at")) return true;
     if (is(answer[index - 2], "BE")) return false;
   }
+  if (is(before, "DET") && is(answer[index - 2], is(said, "ADDRESS") ? "PREP" : "at to from") && !is(said, "THING SAID RIGHT CORRECT same")) return true;
   if (is(said, "account") && is(before, "DET")) return is(answer[index - 2], "to into from") && proposal.known && mentions(proposal, "card visa mastercard amex paypal");
   const describes = isValue(after) && !after.pause && !after.number && isMentioned(after, proposal);
   if (before?.number) return describes && !before.unit && is(said, "GOOD PROCEED LIGHT PARTICLE FILLER");
-  return describes && is(before, "DET") && !is(said, "SAID THING RIGHT CORRECT same exact actual necessary");
+  return describes && is(before, "DET") && !is(said, "SAID THING RIGHT CORRECT same exact actual necessary final");
 }
 
 /** "Send it now" does not agree to sending it on Friday. A booking is made now, whenever it is for. */
 function hastens(before: readonly Mention[], { actions, forms: [written = []], ...proposal }: Proposal): boolean {
   const isLater = written.some((each) => valueKind(each) === "day" || each.unit === "date" || is(each, "end"));
-  const isOrder = before.slice(-4).some((each) => each.isVerb || is(each, "do LIGHT")) || is(before.at(-1), "YES");
+  const isOrder = before.slice(-4).some((each) => each.isVerb || is(each, "do LIGHT")) || is(before.at(-1), "YES effective starting");
   const isBooking = actions.has("book") || actions.has("buy");
   return isLater && isOrder && !isBooking && !["now", "today", "immediately"].some((word) => proposal.words.has(word));
+}
+
+/** Whether the read-back tells a balance beside the amount that it would pay. */
+function paysPart({ actions, forms: [written = []] }: Proposal): boolean {
+  const amounts = new Set(written.flatMap(({ unit, stem }) => (unit === "money" ? stem : [])));
+  return actions.has("pay") && amounts.size > 1 && written.some((each) => is(each, "balance owe") && !each.objectOf);
 }
 
 function isDirectObject(answer: readonly Mention[], index: number): boolean {
@@ -130,7 +146,9 @@ function namesPart(rest: readonly Mention[], { known, forms: [written = []] }: P
 function isRedirected(before: readonly Mention[], proposal: Proposal): boolean {
   const verb = before.findLast((each) => !is(each, "it that to"));
   if (!verb?.isVerb) return false;
-  return is(verb, "pay") || (is(before.at(-1), "to") && !mentions(proposal, "you your email text"));
+  const [written = []] = proposal.forms;
+  const isOthers = written.some((each) => each.lead === "to" && !is(written[each.group + 1], "your"));
+  return is(verb, "pay") || (is(before.at(-1), "to") && !mentions(proposal, "email text") && (isOthers || !mentions(proposal, "you your")));
 }
 
 /** "Cancel everything" and "all my orders" say how much, but "that's all correct" does not. */
@@ -140,7 +158,7 @@ function widens(answer: readonly Mention[], index: number): boolean {
   const noun = answer.slice(index + 1, index + 4).find((each) => !is(each, "DET of"));
   const isObject = said?.pause === "" && verb?.isVerb === true;
   return (
-    is(said, "both") || isObject || (noun?.pause === "" && (isOpen(noun) || is(noun, "them items")) && !mistyped(noun))
+    is(said, "both") || isObject || (is(before, "YES") && is(answer.at(-1), "it them") && answer.length - index === 3) || (noun?.pause === "" && (isOpen(noun) || is(noun, "them items")) && !mistyped(noun))
   );
 }
 

@@ -24,7 +24,9 @@ export function keepsPlace(answer: readonly Mention[], index: number, form: read
     (kindOf(asked) !== "word" ||
       (asked.isCapital && other.isCapital) ||
       ((lead === "to" || lead === "from") && gap(form, at, other.group) < REACH));
-  if (lead && lead !== asked.lead && others.some(isTaken)) return false;
+  const isUnsaid = (other: Mention): boolean => !answer.some((each) => each.phrase === said.phrase && same(each, other));
+  if (lead && lead !== asked.lead && others.filter(isTaken).some(isUnsaid)) return false;
+  if ([said.lead, asked.lead].sort().join(" ") === "from to") return false;
   // Any word may stand near any other, so words compete only if the same small word leads to each.
   const competing =
     kindOf(asked) === "word" ? others.filter((other) => lead && other.lead === lead && asked.lead === lead) : rivals;
@@ -41,7 +43,21 @@ export function keepsPlace(answer: readonly Mention[], index: number, form: read
     return partners.length > 0 && !partners.some(isKept);
   };
   if (isCrossed(-1) || isCrossed(1)) return false;
+  if (said.number && values.length > 1 && isOffTopic(answer, index, values, form)) return false;
   return said.number ? countsTheSame(answer, index, form, at) : describesTheSame(answer, index, form, at);
+}
+
+/** Of several amounts, the one to pay or redeem is the first, the total, or the one that a verb of paying has. */
+function isOffTopic(answer: readonly Mention[], index: number, values: readonly Mention[], form: readonly Mention[]): boolean {
+  const [asked] = values as [Mention];
+  const at = form.indexOf(asked);
+  const [left, right] = ([-1, 1] as const).map((step) => answer[neighbour(answer, index, step) ?? -1]);
+  const isAlone = !left && !right && asked.unit === "money";
+  const isShared = (value: Mention): boolean => value !== asked && same(form[at + 1] ?? asked, form[form.indexOf(value) + 1]);
+  if (!(isAlone || left?.isVerb) || !values.some((value) => isShared(value) && form.indexOf(value) < at)) return false;
+  if (right && asked.unit === "money" && form.some((each, place) => same(right, each) && gap(form, at, place) < 2)) return false;
+  const names = (each: Mention): boolean => each.action !== undefined || is(each, "total comes difference extra additional") || same(each, left);
+  return asked.role !== "new" && !form.some((each, place) => names(each) && gap(form, at, place) < REACH);
 }
 
 function kindOf(value: Mention): string {
@@ -54,7 +70,7 @@ function neighbour(words: readonly Mention[], index: number, step: 1 | -1): numb
     const each = words[at];
     if (!each || words[step > 0 ? at : at + 1]?.pause || (step > 0 && each.isVerb)) return undefined;
     if (is(each, "total") || (isOpen(each) && !is(each, UNITS))) return at;
-    if (!is(each, `DET PREP PARTICLE is it ${UNITS}`)) return undefined;
+    if (!is(each, `DET PREP PARTICLE is it me us ${UNITS}`)) return undefined;
   }
   return undefined;
 }
@@ -108,7 +124,8 @@ function countsTheSame(answer: readonly Mention[], index: number, form: readonly
   if (said.unit) {
     // "A second" and "first" are no dates.
     const isBare = said.number?.ordinal && !is(before, "the to") && !isOpen(before);
-    return said.unit === asked.unit && !isBare;
+    const isPrice = asked.unit === "money" && is(before, "at") && !is(next, "a_m pm oclock");
+    return isPrice || (said.unit === asked.unit && !isBare);
   }
   const countsPeople =
     is(next, "people guests persons") ||

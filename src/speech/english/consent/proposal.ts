@@ -10,7 +10,7 @@ const MAX_CHARACTERS = 2000;
 /** With no read-back, an answer may name these everyday actions and things. */
 const ANY_READ_BACK = `Shall I book it? Shall I buy it? Shall I pay it? Shall I send it? Shall I play it? Shall I rent it?
   Shall I transfer the money? Shall I add it? Shall I create it? Shall I watch it? Shall I hear it? Shall I listen?
-  The tickets, table, rooms, seats, car, cab, ride, bus, flight, trip, hotel, visit, event,
+  The tickets, table, rooms, seats, car, taxi, ride, bus, flight, trip, hotel, visit, event,
   calendar, movie, film, song, music, date, time, birth. Shall I update the address?`;
 
 /** What the caller was asked. */
@@ -50,7 +50,7 @@ function read(readBack: string | undefined, tool: string): Proposal {
   return {
     known: readBack !== undefined,
     forms: [written, spoken],
-    words: new Set([...written, ...spoken].map(({ word }) => word)),
+    words: new Set([...written, ...spoken].flatMap(({ word, action }) => (action === "change" ? [word, action] : word))),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
     undoes:

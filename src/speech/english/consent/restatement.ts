@@ -20,9 +20,19 @@ const IMPLIED_BY = new Map([
   ["cost", "dollars pounds euros price"],
   ["fee", "dollars pounds euros cost charge"],
   ["additional", "extra difference"],
-  ["cab", "taxi"],
-  ["taxi", "cab"],
-  ["ride", "taxi cab"],
+  ["ride", "taxi"],
+  ["refund", "back return credited"],
+  ["pickup", "collect collection"],
+  ["collection", "collect pickup"],
+  ["trip", "flight flights"],
+  ["ticket", "flight train"],
+  ["class", "economy business"],
+  ["file", "card visa mastercard amex"],
+  ["calendar", "appointment book schedule meeting"],
+  ["prescription", "refill"],
+  ["medication", "refill prescription"],
+  ["policy", "insurance"],
+  ["stay", "nights night hotel"],
   ["people", "for guests party"],
   ["send", "text email mail post message submit"],
   ["payment", "dollars pounds euros card"],
@@ -31,7 +41,7 @@ const IMPLIED_BY = new Map([
   ["new", "change update move exchange replace replacement modify"],
   ["more", "extra additional extend"],
   ["email", "com org net"],
-  ["subscription", "plan membership"],
+  ["subscription", "plan"],
   ["address", "street road avenue lane drive"],
 ]);
 
@@ -46,7 +56,7 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
   const verdict = said.role === "denied" ? undefined : judgeAction(answer, index, proposal);
   if (verdict !== undefined) return verdict;
   if (said.number && countsWhatWasNamed(said, answer[index + 1], proposal)) return true;
-  if (!isMentioned(said, proposal)) return said.role !== "denied" && isImplied(said, answer[index - 1], proposal);
+  if (!isMentioned(said, proposal)) return said.role !== "denied" && isImplied(answer, index, proposal);
   if (!said.action && makesVerbOfThing(answer, index, proposal)) return false;
   return proposal.forms.some((form) => {
     let tried = 0;
@@ -63,10 +73,12 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
 
 /** Whether a small word, such as "after" or "on", comes in the read-back before the same word as here. */
 export function restatesPair(answer: readonly Mention[], index: number, { forms }: Proposal): boolean {
-  const following = (words: readonly Mention[], at: number): Mention | undefined =>
-    words.slice(at + 1, at + 5).find(isOpen);
-  const [word, next] = [answer[index]?.word, following(answer, index)];
-  return forms.some((form) => form.some((asked, at) => next && asked.word === word && same(next, following(form, at))));
+  const following = (words: readonly Mention[], at: number): Mention[] => {
+    const first = words.slice(at + 1, at + 5).find(isOpen);
+    return words.filter(({ phrase }) => phrase === first?.phrase);
+  };
+  const [word, [next]] = [answer[index]?.word, following(answer, index)];
+  return forms.some((form) => form.some((asked, at) => next && asked.word === word && following(form, at).some((each) => same(next, each))));
 }
 
 /** Whether a verb repeats what the read-back told of the past: "ordered by mistake". */
@@ -92,7 +104,7 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   }
   // A word that says which or how is a value, and has no synonyms: "my debit card", "for delivery".
   const isKind = (isValue(answer[index + 1]) && answer[index + 1]?.phrase === said.phrase && !answer[index + 1]?.action && !answer[index + 1]?.number) || is(before, "by as");
-  if (!isVerb && isKind && !written.some(({ stem }) => stem === said.stem) && !isImplied(said, before, proposal)) return false;
+  if (!isVerb && isKind && !isPast(said.word) && !written.some(({ stem }) => stem === said.stem) && !isImplied(answer, index, proposal)) return false;
   if (actions.has(action)) return true;
   if (isRecalled(said, proposal)) return true;
   const object = answer.slice(index + 1).find((each) => !is(each, "DET"));
@@ -102,7 +114,7 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   // An action that was only mentioned may be mentioned again in the same words: "with free cancellation".
   if (UNDOING.has(action) || REPLACING.has(action)) {
     const isQuoted = (asked: Mention, at: number): boolean =>
-      said.lead ? said.lead === asked.lead : written[at - 1]?.word === before?.word && !is(before, "DET PREP");
+      said.objectOf === "send" ? asked.objectOf === "send" : said.lead ? said.lead === asked.lead : written[at - 1]?.word === before?.word && !is(before, "DET PREP");
     return !isVerb && written.some((asked, at) => same(said, asked) && isQuoted(asked, at));
   }
   const givesBack = proposal.undoes || actions.has("refund");
@@ -112,6 +124,7 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   if (handsOver && !givesBack) return true;
   // To agree to a price is to agree to pay it. A lone "Bill" may be a name.
   if (action === "pay" && !givesBack && answer.length > 2 && mentions(proposal, CURRENCIES)) return true;
+  if (action === "ship" && !givesBack && isMentioned(said, proposal)) return undefined;
   // "Order it" does not agree to cancelling an order, or to changing one.
   if (isVerb && MAKING.has(action) && (givesBack || [...actions].some((each) => REPLACING.has(each)))) return false;
   // Whatever is asked about may be called the order or the booking.
@@ -130,8 +143,9 @@ function countsWhatWasNamed(
   return digits === "1" && written.some((asked, at) => same(noun, asked) && is(written[at - 1], "a an"));
 }
 
-function isImplied(said: Mention, before: Mention | undefined, proposal: Proposal): boolean {
-  if (is(said, "time date day")) return is(before, "that the");
+function isImplied(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
+  const [before, said] = [answer[index - 1], answer[index] as Mention];
+  if (is(said, "time times date dates day")) return is(before, "that the those these this new and") && !is(answer[index - 2], "change");
   if (is(said, "him her")) return before?.isVerb === true;
   const [written = []] = proposal.forms;
   if (is(said, "afternoon evening")) {
@@ -142,8 +156,10 @@ function isImplied(said: Mention, before: Mention | undefined, proposal: Proposa
   const unit = written.find((_, at) => before?.number && same(before, written[at - 1]));
   if (said.stem.length > 2 && unit?.word.startsWith(said.stem)) return true;
   // The noun of any verb that was asked: "extension", "withdrawal".
-  const root = /^(.{5}).*(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
-  if (root && written.some(({ isVerb, word }) => isVerb && word.startsWith(root))) return true;
+  const root = /^(.{4}).+(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
+  if (root && written.some(({ isVerb, word }) => (isVerb || word.endsWith("ing")) && word.startsWith(root))) return true;
+  // "The list" is the waitlist.
+  if (is(before, "the") && said.word.length > 3 && written.some(({ word }) => word.slice(4).endsWith(said.word))) return true;
   return (
     is(said, "oclock") || proposal.toolWords.includes(said.stem) || mentions(proposal, IMPLIED_BY.get(said.word) ?? "")
   );
@@ -159,7 +175,7 @@ function makesVerbOfThing(
   const isWanted = is(answer[index - 1], "to") && is(answer[index - 2], "WANT");
   if (toolWords[0] === said.stem || !(isWanted || (said.isVerb && is(answer[index + 1], "it them me")))) return false;
   const isOffered = (asked: Mention, before: Mention | undefined): boolean =>
-    asked.role !== "option" && (asked.isVerb || !(is(before, "DET") || isOpen(before)));
+    asked.role !== "option" && (asked.isVerb || asked.pause !== "" || !(is(before, "DET") || isOpen(before)));
   return !written.some((asked, at) => same(said, asked) && isOffered(asked, written[at - 1]));
 }
 
@@ -167,8 +183,9 @@ function makesVerbOfThing(
 function namesTheSame(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
   const said = answer[index] as Mention;
   const wasIndefinite = form.slice(Math.max(0, at - 4), at).some((each) => is(each, "a an"));
-  if (said.action || said.number || is(said, CURRENCIES)) return true;
-  return (wasIndefinite || !is(answer[index - 1], "a an")) && !isNewPlural(said, form);
+  if (said.action || said.number || said.role === "denied" || is(said, CURRENCIES)) return true;
+  const isAnother = !wasIndefinite && is(answer[index - 1], "a an") && answer[index + 1]?.phrase !== said.phrase;
+  return !isAnother && ((!wasIndefinite && answer[said.phrase]?.number !== undefined) || !isNewPlural(said, form));
 }
 
 function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
@@ -194,10 +211,14 @@ function keepsRole(answer: readonly Mention[], index: number, form: readonly Men
     const isOpposed = (UNDOING.has(one) && MAKING.has(other)) || (MAKING.has(one) && UNDOING.has(other));
     if (isOpposed || (isTarget && said.role === "new" && asked.role !== "new")) return false;
   }
-  if (said.role === "old") return asked.role !== "new";
+  if (said.role === "old" || said.lead === "from") return asked.role !== "new";
   if (asked.role !== "old") return true;
   // An old value alone asks to keep it. It may lead to the new one, be what is changed, or be where the money is from.
-  const goesOn = answer.slice(index + 1).some((each) => is(each, "to into"));
+  const goesOn = answer.slice(index + 1).some((each) => is(each, other === "exchange" ? "to for with" : "to into"));
+  // "The white keyboard" is the "white one" that replaces "the black keyboard".
+  const isRenamed = said.phrase < index && form[at + 1]?.phrase !== asked.phrase &&
+    form.some((each, place) => each.role === "new" && same(each, answer[index - 1]) && is(form[place + 1], "one"));
+  if (isRenamed) return true;
   const isChanged = one && REPLACING.has(one) && !is(answer[index - 1], "for on at");
   const pays = (one === "pay" || isAfter(answer, index, "use using")) && !(other && REPLACING.has(other));
   return said.role !== "new" && !isTarget && (goesOn || isChanged || pays);

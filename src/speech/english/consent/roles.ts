@@ -146,7 +146,7 @@ function markDirection(clause: Mention[]): void {
   const ends = swaps ? "for with to" : "to into";
   const after = clause.findIndex((each, index) => index > start && (swaps ? is(each, ends) : isTo(each, index)));
   const to = after < 0 && from >= 0 ? clause.findLastIndex(isTo) : after;
-  if (start >= 0 && (to >= 0 || start === from)) mark("old", start, to >= 0 ? ends : "to into on at for");
+  if (start >= 0 && (to >= 0 || (start === from && verb >= 0))) mark("old", start, ends);
   // In "change your address to Oak Street", the address is what changes, and is not a value.
   const object = clause.slice(verb + 1);
   const isNamed = start === verb && !swaps && (is(object[0], "DET") || object[1]?.number);

@@ -38,6 +38,16 @@ const SPELLINGS: Record<string, string> = {
   ave: "avenue",
   apt: "apartment",
   u: "you",
+  ur: "your",
+  yall: "you",
+  onto: "to",
+  thru: "through",
+  appt: "appointment",
+  // Two names for one thing.
+  house: "home",
+  cab: "taxi",
+  package: "parcel",
+  membership: "subscription",
   cause: "because",
   em: "them",
   gonna: "going to",
@@ -56,7 +66,7 @@ const NEGATED = /^(do|does|did|is|are|was|were|has|have|had|would|could|should)n
 const CALENDAR = new RegExp(`^${MONTH}$`);
 const DAY = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|week)day|tomorrow|tonight|weekend)s?$/;
 const HOUR = /^(?:morning|afternoon|evening|noon|midday|midnight|a_m|pm)s?$/;
-const LONGEST_COMPOUND = 4;
+const LONGEST_COMPOUND = 5;
 
 /** The words of a text, in a form that is the same whether it was typed or came from a recogniser. */
 export function tokensOf(text: string): Token[] {
@@ -86,6 +96,7 @@ export function isMonth(token: Token | undefined): boolean {
 /** Whether two tokens name one value, thing or action, whatever their forms. */
 export function same(one: Token, other: Token | undefined): boolean {
   if (one.stem !== other?.stem) return one.action !== undefined && one.action === other?.action;
+  if (!one.kind !== !other.kind) return false;
   if (one.number && other.number) return sameNumber(one.number, other.number);
   // Only an ending may differ, so "Anne" is not "Ann", nor "off" "of".
   return one.word === other.word || [one, other].some(({ word }) => /(?:s|ing|ation|ment)$/.test(word) || isPast(word));
@@ -117,11 +128,12 @@ function settle(token: Token, before: Token | undefined, after: Token | undefine
   const beside = before?.number ?? (after?.pause === "" ? after.number : undefined);
   if (token.word === "am" && before?.number) Object.assign(token, { word: "a_m", stem: "a_m", kind: undefined });
   if (token.word === "may" && (beside || is(before, "PREP"))) token.kind = undefined;
-  if (is(token, "hold forward") && is(after, "DET it them") && !after?.pause) token.kind = undefined;
-  if (is(token, "hold") && is(before, "DET")) token.kind = undefined;
+  if (is(token, "hold forward decline refuse") && is(after, "DET it them") && !after?.pause) token.kind = undefined;
+  if (is(token, "hold") && !token.pause && before && (is(before, "DET") || !before.kind) && !is(after, "on up")) token.kind = undefined;
+  if (is(token, "checked") && after && !after.kind && !after.pause) token.kind = undefined;
   if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;
   if (token.word === "one" && token.number?.parts.join("") === "1" && token.pause === "") {
-    const counts = after?.pause === "" && !after.kind && !/(?:ing|ed)$/.test(after.word);
+    const counts = after?.pause === "" && !after.kind && !actionOf(after.stem) && !/(?:ing|ed)$/.test(after.word);
     const isPronoun = is(before, "the that this same RIGHT CORRECT GOOD") || (before && !before.kind && !before.action);
     if (isPronoun && !counts) Object.assign(token, { stem: "one", kind: "THING", number: undefined });
   }

@@ -3,52 +3,62 @@ import { wordSet } from "../../words.js";
 /** The closed classes of words. None of their words can be the value of an argument. */
 const CLASSES = {
   YES: `yes yeah yea yeh ye yah ya yep yeps yup yeap yessir yesm aye uhhuh mmhmm mhm affirmative agreed approved
-    accepted granted confirmed gladly bingo haan ji si siree y correctamundo correctemundo`,
+    accepted authorized authorised granted confirmed gladly bingo haan ji si siree y correctamundo correctemundo`,
   /** Alone they affirm, and elsewhere they only add weight. */
-  SURELY: "absolutely definitely certainly exactly precisely indeed surely undoubtedly totally ofcourse positively",
+  SURELY: "absolutely definitely certainly exactly precisely indeed surely undoubtedly unquestionably wholeheartedly defo deffo totally ofcourse positively",
   /** These may mean only "I heard you". */
-  OKAY: "k ok okay okey okie dokey dokie alright alrighty righto righty",
+  OKAY: "k ok okay okey okie dokey dokie alright alrighty righto righty okeydoke doke kay mkay aight",
   RIGHT: "right",
   CORRECT: "correct",
   SURE: "sure certain positive",
   GOOD: `good great fine perfect excellent wonderful fantastic awesome amazing lovely brilliant terrific splendid superb
     cool kewl pleasure nice ideal acceptable agreeable flawless impeccable fabulous marvelous marvellous beautiful beauty delightful
     sweet grand smashing spoton allset accurate true valid reasonable fair suitable satisfactory convenient ready happy glad
-    pleased delighted satisfied correctly perfectly deal winner truth fact allowed neat`,
-  SUITS: "works work suits suit fits fit matches covers nailed checksout",
+    pleased delighted satisfied correctly perfectly deal winner truth fact allowed neat
+    champion cracking ace brill magic stellar outstanding phenomenal tremendous gorgeous glorious dandy peachy swell
+    golden solid dope rad lekker bonzer sensible appropriate comfortable content confident keen eager willing
+    doable manageable workable nicely beautifully wonderfully splendidly brilliantly accurately properly`,
+  SUITS: "works work suits suit fits fit match matches aligns reflects tracks covers nailed checksout",
   AGREE: "agree accept approve affirm consent concur assent authorize authorise",
   CONFIRM: "confirm confirming verify",
   PROCEED: "proceed proceeding continue goahead",
-  LEAVE: "permission approval blessing confirmation authorization authorisation",
+  LEAVE: "permission approval blessing confirmation authorization authorisation agreement",
   /** Verbs that take their sense from their object: "make the booking". */
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
     finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted
     use using apply applied try handle submission save happen
-    run roll stick pop fire carry give moving needful`,
+    run roll stick pop bung chuck whack push wrap fire carry give moving needful`,
   WANT: "want wanted like love need needed wish prefer desire",
   SEEMS: "sounds sound sounded seems seem looks look appears",
   /** They point back at the read-back: "as described". */
   SAID: `hit vote said say described mentioned stated outlined listed discussed specified proposed planned requested asked
     suggested noted explained summarized summarised quoted shown read above understood understand acknowledge
-    heard got gotten found checked expected verified reviewed instructed intended aware indicated detailed presented laid`,
+    heard got gotten found checked doublechecked expected verified reviewed instructed intended aware indicated detailed presented laid letting
+    captured recorded written wrote chose chosen selected decided gave realize realise recognize`,
   /** They stand for whatever was read back. */
   THING: `one thing things detail details information info request plan plans option choice arrangement arrangements
     transaction operation action summary statement answer response decision idea way terms data instructions item items goods
     amount total method methods number id stuff combination solution approach proposal requirements job reason account
-    slot matter steps specifics`,
+    slot matter steps specifics name figures numbers particulars recap rundown setup conditions
+    selection preference intention system`,
   THANKS: `thanks thank thankyou thx ta cheers please pls plz kindly appreciate appreciated grateful obliged help helping helpful
-    assistance assisting patience kind trouble sorry afraid sir maam madam mate man dude buddy pal friend dear guys folks
-    excited thrilled forwardto genius star lifesaver baby toots honey hon darling boss patient breakdown explanation clarification`,
+    assistance assisting patience kind trouble sorry afraid apologize apologise apologies thankful
+    gracias merci danke excited thrilled relieved forwardto patient breakdown explanation clarification support effort efforts`,
+  /** What a caller may call the bot. */
+  ADDRESS: `sir maam madam mate man dude buddy bud pal friend dear dearie guys folks genius star lifesaver baby babe toots honey
+    hon hun darling darlin boss sweetheart sweetie sugar pet duck bro bruh brother fam chief lad lass amigo yaar bhai legend
+    champ angel gem`,
   BYE: "bye goodbye",
   /** They add nothing wherever they stand. */
-  FILLER: `damn shit oh ah well wow whew phew yay hey hi o very really quite most completely entirely fully truly simply finally
+  FILLER: `damn shit oh ah aw aww ooh och ach gosh goodness yo lol haha unfortunately sadly regrettably
+    happily gratefully formally explicitly thoroughly truthfully basically literally seriously naturally final well wow whew phew yay hey hi o very really quite most completely entirely fully truly simply finally
     honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
     anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary current`,
   DET: "the a an my our your every each any",
-  PRO: "i we you it that this they them those these me us everything all both there here same",
+  PRO: "i we you it that this they he she them those these me us everything all both there here same",
   BE: "is are am was were be been being",
   AUX: "do does did have has had will would shall should ought can could may",
-  PREP: "to into for with of on in at from by as per",
+  PREP: "to into for with of on in at from by as per under between within via",
   PARTICLE: "up down out through ahead forward over",
   LINK: "and so lets just pretty what how much enough about",
   NOT: "not no never nothing none neither nor without non",
@@ -78,32 +88,37 @@ export function classOf(word: string): WordClass | undefined {
 /** Single items of the vocabulary that are written as several words, and the word of a class that each counts as. */
 export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    yes: "uh huh, copy that, roger that, hell yes, hell yeah, heck yes, heck yeah, mm hmm, mm hm, you bet, you betcha, by all means, sure thing, for sure, right on",
-    absolutely: "of course, no doubt, without a doubt, without doubt, very much so",
+    yes: "uh huh, right you are, too right, ten four, ten 4, you know it, you are on, copy that, roger that, hell yes, hell yeah, heck yes, heck yeah, mm hmm, mm hm, you bet, you betcha, by all means, sure thing, for sure, right on",
+    absolutely: "of course, no doubt, without a doubt, without doubt, without question, without hesitation, no question, do not see why not, very much so",
     okay: "o k",
     gladly: "can hardly wait, can barely wait",
     alright: "all right",
     spoton:
-      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, makes sense",
+      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
     goahead: `go ahead, go right ahead, go on, go for it, carry on, fire away, go through, move forward, go forward,
-      move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
+      move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, thumbs up, knock yourself out, be my guest, pull the trigger, make it official, let it rip, let her rip, get cracking,
+      get the ball rolling, seal the deal, hit the button, press ahead, push ahead, going forward, go for that, have at it, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
     checksout: "checks out",
     allset: "all set",
     please: "feel free to, at your earliest convenience, at your convenience",
     said: "had in mind, have in mind",
-    cancel: "call it off, get rid of",
+    pickup: "pick up, pick it up, pick them up, picking up, picking it up, picking them up",
+    from: "out of",
+    decided: "made up my mind, thought it over, thought it through",
+    doublechecked: "double checked",
+    cancel: "call it off, end it, pull the plug, get rid of",
     pause: "put it on hold",
     return: "send it back, send them back",
-    handle: "take care of",
-    finalize: "lock in, locked in",
+    handle: "take care of, taking care of, see to, deal with",
+    finalize: "lock in, locked in, locking in",
     confirmed: "lock it in, lock that in, lock them in, lock this in, lock me in, lock us in",
     done: "taken care of",
     covers: "takes care of",
     book: "put me down, sign me up",
     thanks:
-      "thank you, see you, do not mind, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not",
+      "thank you, see you, do not mind, would not mind, be so kind, be so good, god bless, take care, young man, young lady, my love, my lovely, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not",
     forwardto: "look forward to, looking forward to",
-    now: "right now, right away, straight away, as soon as possible, at once",
+    now: "right now, right away, straight away, as soon as possible, at once, at this time, without delay",
     accordingly: "in that case",
     uhuh: "uh uh, nuh uh",
     nevermind: "never mind",
