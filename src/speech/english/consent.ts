@@ -32,7 +32,7 @@ export function classifyConsent(text: string, readBack?: string, context?: Answe
     if (aside) return wasSaid(aside, context?.earlier ?? []) ? "yes" : "unclear";
   }
   // "Can you stop?" is an order.
-  const isAsking = question === 0 && !requestsChange(answer);
+  const isAsking = question === 0 && !(is(answer[1], "you") && requestsChange(answer));
   return refuses(answer.slice(0, question || undefined), proposal, isAsking) ? "no" : "unclear";
 }
 

@@ -30,7 +30,7 @@ const AFFIRMS = [
   `${BIDDING}(?:DO|CONFIRM|do|go|submit|start|begin), ${BIDDING}LIGHT (?:${IT}|${THE}|with),
     ${SPEAKER} will (?:take ${IT}|go with)`,
   // To give the question's verb back.
-  `^(?:OKAY |SURE |RIGHT )?(?:i (?:do|am|am in|would|can)|(?:off )?you (?:are|go)|(?:that )?it (?:is|does)|you (?:have|did|can|may))(?: thanks| please)*$, ^please$`,
+  `^(?:OKAY |SURE |RIGHT )?(?:i (?:do|am|am in|would|can)|(?:off )?you (?:are|go)|(?:that )?it (?:is|does)|you (?:have|did|do|can|may))(?: thanks| please)*$, ^please$`,
 ].map(pattern);
 
 /** The ways in which harmless words do something other than agree. */
@@ -69,7 +69,7 @@ const NAMES_ITS_OWN = pattern(
 );
 /** These ask for things to stay as they are: "I need it", "go ahead with my order". */
 const CLINGS = pattern(
-  `(?:(?<!ASKED )(?:WANT|continue|take|save|start|begin|use|place|issue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
+  `(?:(?<!ASKED )(?:WANT|continue|take|save|start|begin|use|place|issue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? (?!money|funds)ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
 );
 /** "That's okay" declines an offer, unless the question was whether it is okay. */
 const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");

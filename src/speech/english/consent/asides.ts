@@ -20,7 +20,7 @@ const TO_ONES_OWN = "(?: PARTICLE| in| on| off| me| us)* (?:DET|some|you)";
 
 /** What a reason for cancelling or returning may say, and no other remark. */
 const REGRETS = new RegExp(
-  pattern(`NOT (?:longer )?(?:need|needed|want|use|using|like|fit|work|working)(?! to| you), (?<=BE )NOT, wrong, too, cheaper,
+  pattern(`NOT (?:longer )?(?:need|needed|want|use|using|like|fit|work|working)(?! to| you| that| this), (?<=BE )NOT, wrong, too, cheaper,
     another, other, else, my mind`),
   "g",
 );
@@ -28,7 +28,7 @@ const REGRETS = new RegExp(
 const UNSETTLES = pattern(`CONDITION, DOUBT, REFUSAL, RIVAL, (?!too|also|again|^but)CONTRAST, (?:with|under) WORD,
   (?:will|to) (?:check|ask|see|decide|talk|speak|pass|SUITS), my mind, (?:call|ring|get|come|that|it) back,
   BE NOT, NOT(?!(?: have| DET| PREP)* (?!afford|come|know)WORD), (?!need (?:a|an|some|to))WANT, need (?:a|an) ACT,
-  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), should, must, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
+  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), (?<!DET |^)WORD (?:it|that|them)$(?<!(?:i|we|to|not|will) \\w+ \\w+), WORD ASKED, should, must, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
   (?<!^(?:and|also|then|plus|tell|please tell) .*)${DEED}, ${DEED} (?:it|that|them|this|(?:\\w+ )*ASKED), and use,
   (?<!DET |^(?:it|they) .*)ASKED BE(?! my| our)`);
 /** A remark is a clause of its own. A fragment, or "it's Patel", gives a value. */

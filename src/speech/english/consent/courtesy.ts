@@ -2,7 +2,7 @@ import { pattern, shapeOf } from "./shape.js";
 import type { Token } from "./tokens.js";
 
 const TROUBLE =
-  "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|rush|else)";
+  "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|bother|trouble|dramas|rush|else)";
 /** What thanks or an apology are for. A new word may only follow the verb or its article, where no value stands. */
 const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND))?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|time|wait|inconvenience|confusion|hassle|bother|delay|update|service)|your NEW)`;
 const ONLY_THANKS = "(?=(?: THANKS| ADDRESS| FILLER)*$)";
@@ -12,7 +12,7 @@ const HARMLESS = Object.entries({
   // To deny any trouble, to say what the thanks are for, to wish well, and to leave the moment to the other.
   THANKS: `(?:no|nothing|not (?:have|see) (?:any|a)) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing (?:to (?:add|correct)|wrong),
     (?:(?:thanks|thank|cheers|ta|grateful|sorry|apologize|apologise|apologies)(?: THANKS| ADDRESS| FILLER| so| much| again| a lot)* (?:for|about)|appreciate(?: you)?) ${DEED}(?: (?:and|in|with) ${DEED})?(?: the time| me know| (?:it|this|that|me|everything) (?:out|up|so (?:NEW|FILLER|GOOD)))?(?: today)?,
-    if you (?:would )?(?:thanks|please), (?:you are|you have been) (?:a|an|the) (?:FILLER |GOOD )?(?:ADDRESS|best), (?<=is )the lot, (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
+    if you (?:would )?(?:thanks|please), (?<=(?:grateful|obliged|appreciate it|be GOOD) )if you (?:would|could), if you would(?= YES| PROCEED), (?:you are|you have been) (?:a|an|the) (?:FILLER |GOOD )?(?:ADDRESS|best), (?<=is )the lot, (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
     have a (?:GOOD|blessed) (?:day|one|evening|weekend|night|afternoon|rest of (?:your|the) day), (?<=GOOD )on my end, a relief,
     (?:when|whenever|as soon as) you (?:are ready|can)${ONLY_THANKS}`,
   SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, (?<=please )if (?:it|that) is (?:OKAY|no trouble|not too much trouble)${ONLY_THANKS}, please and thanks,

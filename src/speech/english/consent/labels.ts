@@ -8,7 +8,7 @@ import { is, valueKind } from "./tokens.js";
 import { classOf } from "./word-classes.js";
 
 /** These bring something new, unless the read-back has them before the same word. */
-const MARKED = "NOT REFUSAL CONDITION CONTRAST DOUBT WH every each";
+const MARKED = "NOT REFUSAL CONDITION CONTRAST DOUBT WH each";
 /** Small words that turn the sense round: "turn it on" does not agree to "turn it off". */
 const OPPOSITES = new Map(
   Object.entries({ on: "off", up: "down", down: "up", in: "out", out: "in", right: "left", with: "without" }),
@@ -156,6 +156,8 @@ function widens(answer: readonly Mention[], index: number): boolean {
   const [before, said] = [answer[index - 1], answer[index]];
   const verb = is(before, "them it") ? answer[index - 2] : before;
   const noun = answer.slice(index + 1, index + 4).find((each) => !is(each, "DET of"));
+  // "Both names are right" and "they are both fine" approve.
+  if (is(before, "BE") || (is(answer[index + 2], "are look") && is(answer[index + 3], "RIGHT CORRECT"))) return false;
   const isObject = said?.pause === "" && verb?.isVerb === true;
   return (
     is(said, "both") || isObject || (is(before, "YES") && is(answer.at(-1), "it them") && answer.length - index === 3) || (noun?.pause === "" && (isOpen(noun) || is(noun, "them items")) && !mistyped(noun))

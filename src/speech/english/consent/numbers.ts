@@ -60,7 +60,7 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
     } else if (spelt) {
       number.parts.push(String(spelt.value));
       [index, number.ordinal] = [spelt.end, spelt.ordinal];
-    } else if (begun && /^(?:oh?|point)$/.test(word) && (CARDINALS.has(at(index + 1)) || isDigit(index + 1))) {
+    } else if (begun && /^(?:oh?|point)$/.test(word) && (CARDINALS.has(at(index + 1)) || isDigit(index + 1) || (word !== "point" && number.parts.length > 2))) {
       if (word === "point") number.pointed = true;
       else number.parts.push("0");
       index++;
@@ -92,7 +92,7 @@ function readSpelt(
   for (let index = start; !ordinal; index++) {
     const word = at(index);
     const small = CARDINALS.get(word) ?? ORDINALS.get(word);
-    const scale = SCALES.get(word);
+    const scale = SCALES.get(word === "grand" && index > start ? "thousand" : word);
     if (small !== undefined && small < room && (small > 0 || index === start)) {
       [group, room, ordinal] = [group + small, small >= 20 ? 10 : 0, ORDINALS.has(word)];
     } else if (scale === 100) [group, room] = [(group || 1) * scale, scale];

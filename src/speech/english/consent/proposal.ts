@@ -46,6 +46,10 @@ function read(readBack: string | undefined, tool: string): Proposal {
   const named = [...offered, toolWords.map(actionOf).find(Boolean)].filter((action) => action !== undefined);
   // "Raise" opens a ticket, and increases a limit.
   if (written.some(({ stem, isVerb }) => isVerb && stem === stemOf("raise"))) named.push("increase");
+  const [from, to] = ["old", "new"].map((role) => written.find((each) => each.role === role && each.number));
+  if (from && to && from.unit !== "date" && from.unit !== "time" && from.unit === to.unit) {
+    named.push(Number(to.number?.parts.join(".")) > Number(from.number?.parts.join(".")) ? "increase" : "lower");
+  }
   const actions = named.length > 0 ? named : written.flatMap(({ action, role }) => (role ? [] : (action ?? [])));
   return {
     known: readBack !== undefined,
@@ -53,9 +57,7 @@ function read(readBack: string | undefined, tool: string): Proposal {
     words: new Set([...written, ...spoken].flatMap(({ word, action }) => (action === "change" ? [word, action] : word))),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
-    undoes:
-      actions.some((action) => UNDOING.has(action) || action === "return") ||
-      ["turn switch", "off"].every((words) => written.some((each) => is(each, words))),
+    undoes: actions.some((action) => UNDOING.has(action) || action === "return"),
     toolWords,
   };
 }

@@ -31,6 +31,7 @@ function isQuestionWord(answer: readonly Mention[], index: number): boolean {
   )
     return false;
   if (is(next, "i we you") && next?.pause === "") return false;
+  if (is(answer[index - 1], "understand know") && is(answer[index - 2], "i we") && !word?.pause) return false;
   const before = word?.pause ? undefined : answer[index - 1];
   // "That's how it is" states, "when it ships" sets a condition, and "which is fine" remarks.
   if (is(word, "when")) return next === undefined || is(next, "BE AUX to exactly");
@@ -102,7 +103,7 @@ function soundsLikeChecking(answer: readonly Mention[]): boolean {
 
 /** "Can you make it Friday?" and "what about 8?" ask for a change, and not for an answer. */
 export function requestsChange(question: readonly Mention[]): boolean {
-  const seeks = question.some((word) => is(word, "anything available availability opening have try make change"));
+  const seeks = question.some((word, at) => is(word, "anything available availability opening try make change") || (is(word, "have") && is(question[at - 1], "you")));
   if (seeks && question.some(valueKind)) return true;
   return question.some((word, index) => {
     const [next, then] = [question[index + 1], question[index + 2]];

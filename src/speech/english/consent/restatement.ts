@@ -1,5 +1,6 @@
 import { isPast } from "../word-forms.js";
 import { MAKING, REPLACING, UNDOING } from "./actions.js";
+import { CARDS, CURRENCIES, isImplied } from "./implied.js";
 import { keepsPlace } from "./places.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { type Mention, isOpen, isValue } from "./roles.js";
@@ -7,43 +8,6 @@ import { is, same } from "./tokens.js";
 
 /** A word is tried against this many of its places in the read-back, which bounds the work. */
 const MAX_PLACES = 6;
-const CURRENCIES = "dollars pounds euros";
-/** Words that say no more than another does, if the read-back has that one. */
-const IMPLIED_BY = new Map([
-  ["morning", "a_m"],
-  ["card", "visa mastercard amex"],
-  ["money", "dollars pounds euros refund transfer payment"],
-  ["funds", "dollars pounds euros"],
-  ["cents", "dollars euros"],
-  ["extra", "additional remaining difference"],
-  ["price", "dollars pounds euros cost"],
-  ["cost", "dollars pounds euros price"],
-  ["fee", "dollars pounds euros cost charge"],
-  ["additional", "extra difference"],
-  ["ride", "taxi"],
-  ["refund", "back return credited"],
-  ["pickup", "collect collection"],
-  ["collection", "collect pickup"],
-  ["trip", "flight flights"],
-  ["ticket", "flight train"],
-  ["class", "economy business"],
-  ["file", "card visa mastercard amex"],
-  ["calendar", "appointment book schedule meeting"],
-  ["prescription", "refill"],
-  ["medication", "refill prescription"],
-  ["policy", "insurance"],
-  ["stay", "nights night hotel"],
-  ["people", "for guests party"],
-  ["send", "text email mail post message submit"],
-  ["payment", "dollars pounds euros card"],
-  ["difference", "refund refunded charge charged"],
-  ["back", "refund refunded return"],
-  ["new", "change update move exchange replace replacement modify"],
-  ["more", "extra additional extend"],
-  ["email", "com org net"],
-  ["subscription", "plan"],
-  ["address", "street road avenue lane drive"],
-]);
 
 /** Whether the read-back has this word at all. */
 export function isMentioned(said: Mention, { forms }: Proposal): boolean {
@@ -143,28 +107,6 @@ function countsWhatWasNamed(
   return digits === "1" && written.some((asked, at) => same(noun, asked) && is(written[at - 1], "a an"));
 }
 
-function isImplied(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
-  const [before, said] = [answer[index - 1], answer[index] as Mention];
-  if (is(said, "time times date dates day")) return is(before, "that the those these this new and") && !is(answer[index - 2], "change");
-  if (is(said, "him her")) return before?.isVerb === true;
-  const [written = []] = proposal.forms;
-  if (is(said, "afternoon evening")) {
-    const hours = written.flatMap(({ number }, at) => (number && is(written[at + 1], "pm") ? Number(number.parts[0]) % 12 : []));
-    return hours.some((hour) => (is(said, "evening") ? hour >= 5 : hour <= 5));
-  }
-  // A unit may be cut short: "five gigs".
-  const unit = written.find((_, at) => before?.number && same(before, written[at - 1]));
-  if (said.stem.length > 2 && unit?.word.startsWith(said.stem)) return true;
-  // The noun of any verb that was asked: "extension", "withdrawal".
-  const root = /^(.{4}).+(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
-  if (root && written.some(({ isVerb, word }) => (isVerb || word.endsWith("ing")) && word.startsWith(root))) return true;
-  // "The list" is the waitlist.
-  if (is(before, "the") && said.word.length > 3 && written.some(({ word }) => word.slice(4).endsWith(said.word))) return true;
-  return (
-    is(said, "oclock") || proposal.toolWords.includes(said.stem) || mentions(proposal, IMPLIED_BY.get(said.word) ?? "")
-  );
-}
-
 /** "I want to stay" does not agree to cancelling "your stay", nor "unfreeze it" to "you can unfreeze it later". */
 function makesVerbOfThing(
   answer: readonly Mention[],
@@ -185,7 +127,7 @@ function namesTheSame(answer: readonly Mention[], index: number, form: readonly 
   const wasIndefinite = form.slice(Math.max(0, at - 4), at).some((each) => is(each, "a an"));
   if (said.action || said.number || said.role === "denied" || is(said, CURRENCIES)) return true;
   const isAnother = !wasIndefinite && is(answer[index - 1], "a an") && answer[index + 1]?.phrase !== said.phrase;
-  return !isAnother && ((!wasIndefinite && answer[said.phrase]?.number !== undefined) || !isNewPlural(said, form));
+  return !isAnother && (((!wasIndefinite || form[at - 1]?.number !== undefined) && answer[said.phrase]?.number !== undefined) || !isNewPlural(said, form));
 }
 
 function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
@@ -202,8 +144,9 @@ function keepsRole(answer: readonly Mention[], index: number, form: readonly Men
   if ((said.role === "denied") !== (asked.role === "denied")) return said.role === "denied" && asked.role === "old";
   // What is undone is not the card that a refund goes to, nor a thing that is named beside the one asked about.
   if (isUndone(answer, index) && !said.number) {
-    const isAnother = !asked.objectOf && form.some((each, place) => isValue(each) && !each.action && isUndone(form, place));
-    if (isAnother || isAfter(form, at, "to on")) return false;
+    const hasObject = form.some((each, place) => isValue(each) && !each.action && isUndone(form, place));
+    const isBeside = !asked.objectOf || asked.lead === "on";
+    if ((hasObject && isBeside) || asked.lead === "to" || (asked.lead === "on" && is(said, `card ${CARDS}`))) return false;
   }
   const isTarget = isAfter(answer, index, "to into");
   const [one, other] = [said.objectOf, asked.objectOf];
@@ -211,7 +154,8 @@ function keepsRole(answer: readonly Mention[], index: number, form: readonly Men
     const isOpposed = (UNDOING.has(one) && MAKING.has(other)) || (MAKING.has(one) && UNDOING.has(other));
     if (isOpposed || (isTarget && said.role === "new" && asked.role !== "new")) return false;
   }
-  if (said.role === "old" || said.lead === "from") return asked.role !== "new";
+  if (said.role === "old") return asked.role !== "new";
+  if (said.lead === "from") return true;
   if (asked.role !== "old") return true;
   // An old value alone asks to keep it. It may lead to the new one, be what is changed, or be where the money is from.
   const goesOn = answer.slice(index + 1).some((each) => is(each, other === "exchange" ? "to for with" : "to into"));

@@ -1,3 +1,4 @@
+import { isPast } from "../word-forms.js";
 import { type Action, REPLACING } from "./actions.js";
 import { type Token, is, isMonth, valueKind } from "./tokens.js";
 
@@ -59,7 +60,7 @@ function isVerb(tokens: readonly Token[], index: number): boolean {
   if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
   if (after?.pause === "" && is(after, "DET it them me him her") && (token.action || !isOpen(before))) return true;
   if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));
-  if (isOpen(before) || is(before, "NOT of for this that")) return false;
+  if (isOpen(before) || is(before, "NOT of for this that") || (is(before, "SAID") && is(after, "AUX BE"))) return false;
   // "Order 4471" names an order, unless someone is to do it.
   const hasSubject = is(before, "AUX i to and please lets");
   return hasSubject || !(isOpen(after) && after?.pause === "" && is(token, "order"));
@@ -69,7 +70,8 @@ function unitOf(tokens: readonly Token[], index: number): Mention["unit"] {
   const [before, token, after] = [tokens[index - 1], tokens[index], tokens[index + 1]];
   if (/^(?:dollar|pound|euro|cent|pence)s?$/.test(after?.word ?? "")) return "money";
   if (token?.number?.clock || is(after, "a_m pm oclock")) return "time";
-  if (token?.number?.ordinal || isMonth(before) || (isMonth(after) && !after?.pause)) return "date";
+  const isDay = (isMonth(before) && !token?.pause) || (isMonth(after) && !after?.pause);
+  if (token?.number?.ordinal || (isDay && !/^(?:3[2-9]|[4-9]\d|\d{3})$/.test(token?.stem ?? ""))) return "date";
   return is(before, "at") ? "time" : undefined;
 }
 
@@ -154,6 +156,10 @@ function markDirection(clause: Mention[]): void {
   // Nor are the people in "from four people to six".
   const counted = clause.filter((each, index) => each.role === "old" && clause[index - 1]?.number && !each.pause);
   for (const noun of [head, ...counted]) if (noun && !valueKind(noun)) noun.role = undefined;
+  // An amount that is moved to an account is not replaced by it.
+  if (from < 0 && !swaps && !clause.slice(to).some(({ unit }) => unit === "money") && clause.some(({ role, unit }) => role === "old" && unit === "money")) {
+    for (const each of clause) if (each.role === "old") each.role = undefined;
+  }
   if (to >= 0 && (start >= 0 || clause[to + 1]?.kind === undefined)) mark("new", to, "from with and");
 }
 
@@ -165,6 +171,11 @@ function markDenied(mentions: Mention[]): void {
   for (const [index, mention] of mentions.entries()) {
     if (!is(mention, "NOT instead rather except until till before after")) continue;
     const role = is(mention, "CONDITION") ? "limit" : "denied";
+    // The denial may come last: "lunch is not included", "Insurance: no."
+    const subject = mentions.slice(Math.max(0, index - 2), index).findLast((each) => !is(each, "BE AUX"));
+    const [next, then] = mentions.slice(index + 1, index + 3);
+    const isLast = is(mention, "not") ? !mention.pause && isPast(is(next, "be") ? then?.word : next?.word) : is(mention, "no none") && mention.pause === "," && (!next || next.pause === ".");
+    if (isLast && isValue(subject)) for (const each of mentions) if (each.phrase === subject.phrase) each.role = role;
     let begun = false;
     for (const next of mentions.slice(index + 1, index + 6)) {
       if (next.pause || (begun && (!isOpen(next) || next.isVerb))) break;

@@ -38,6 +38,7 @@ const SPELLINGS: Record<string, string> = {
   ave: "avenue",
   apt: "apartment",
   u: "you",
+  every: "each",
   ur: "your",
   yall: "you",
   onto: "to",
@@ -86,6 +87,7 @@ export function tokensOf(text: string): Token[] {
     index += length;
   }
   for (const [index, token] of tokens.entries()) settle(token, tokens[index - 1], tokens[index + 1]);
+  for (const index of tokens.keys()) settleSwitch(tokens.slice(index, index + 6));
   return tokens;
 }
 
@@ -134,10 +136,21 @@ function settle(token: Token, before: Token | undefined, after: Token | undefine
   if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;
   if (token.word === "one" && token.number?.parts.join("") === "1" && token.pause === "") {
     const counts = after?.pause === "" && !after.kind && !actionOf(after.stem) && !/(?:ing|ed)$/.test(after.word);
-    const isPronoun = is(before, "the that this same RIGHT CORRECT GOOD") || (before && !before.kind && !before.action);
+    const isPronoun = is(before, "the that this same RIGHT CORRECT GOOD") || (before && !before.kind && (!before.action || before.action === "send"));
     if (isPronoun && !counts) Object.assign(token, { stem: "one", kind: "THING", number: undefined });
   }
   if (!token.kind) token.action = actionOf(token.stem);
+}
+
+/** "Turn it on" and "switch off" are to activate and to deactivate. */
+function settleSwitch([verb, ...rest]: Token[]): void {
+  if (!verb || verb.kind || !/^(?:turn|switch)$/.test(verb.stem)) return;
+  const at = rest.findIndex((each) => each.pause || (each.kind ? !is(each, "DET it that them") : is(each, "off")));
+  const [particle, next] = [rest[at], rest[at + 1]];
+  if (!particle || particle.pause || !is(particle, "on off") || (at > 0 && next && valueKind(next))) return;
+  const word = is(particle, "on") ? "activate" : "deactivate";
+  Object.assign(verb, { word, stem: stemOf(word), action: word });
+  Object.assign(particle, { kind: "FILLER", action: undefined });
 }
 
 function split(text: string): Word[] {

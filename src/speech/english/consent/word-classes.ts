@@ -25,7 +25,7 @@ const CLASSES = {
   LEAVE: "permission approval blessing confirmation authorization authorisation agreement",
   /** Verbs that take their sense from their object: "make the booking". */
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
-    finalise finish submit submitted place put set start started begin initiate issue execute arrange sort sorted
+    finalise finish submit submitted place put set start started begin initiate issue execute arrange record sort sorted
     use using apply applied try handle submission save happen
     run roll stick pop bung chuck whack push wrap fire carry give moving needful`,
   WANT: "want wanted like love need needed wish prefer desire",
@@ -45,16 +45,16 @@ const CLASSES = {
     assistance assisting patience kind trouble sorry afraid apologize apologise apologies thankful
     gracias merci danke excited thrilled relieved forwardto patient breakdown explanation clarification support effort efforts`,
   /** What a caller may call the bot. */
-  ADDRESS: `sir maam madam mate man dude buddy bud pal friend dear dearie guys folks genius star lifesaver baby babe toots honey
+  ADDRESS: `sir maam madam miss mister mate man dude buddy bud pal friend dear dearie guys folks genius star lifesaver baby babe toots honey
     hon hun darling darlin boss sweetheart sweetie sugar pet duck bro bruh brother fam chief lad lass amigo yaar bhai legend
     champ angel gem`,
   BYE: "bye goodbye",
   /** They add nothing wherever they stand. */
-  FILLER: `damn shit oh ah aw aww ooh och ach gosh goodness yo lol haha unfortunately sadly regrettably
+  FILLER: `damn shit oh ah aw aww ooh och ach god gosh goodness yo lol haha unfortunately sadly regrettably
     happily gratefully formally explicitly thoroughly truthfully basically literally seriously naturally final well wow whew phew yay hey hi o very really quite most completely entirely fully truly simply finally
     honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
-    anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary current`,
-  DET: "the a an my our your every each any",
+    anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary`,
+  DET: "the a an my our your each any",
   PRO: "i we you it that this they he she them those these me us everything all both there here same",
   BE: "is are am was were be been being",
   AUX: "do does did have has had will would shall should ought can could may",
@@ -94,13 +94,13 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     gladly: "can hardly wait, can barely wait",
     alright: "all right",
     spoton:
-      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
+      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, can not argue with that, can not complain, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
     goahead: `go ahead, go right ahead, go on, go for it, carry on, fire away, go through, move forward, go forward,
       move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, thumbs up, knock yourself out, be my guest, pull the trigger, make it official, let it rip, let her rip, get cracking,
       get the ball rolling, seal the deal, hit the button, press ahead, push ahead, going forward, go for that, have at it, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
     checksout: "checks out",
     allset: "all set",
-    please: "feel free to, at your earliest convenience, at your convenience",
+    please: "on my behalf, on our behalf, ready when you are, feel free to, at your earliest convenience, at your convenience",
     said: "had in mind, have in mind",
     pickup: "pick up, pick it up, pick them up, picking up, picking it up, picking them up",
     from: "out of",
