@@ -54,7 +54,7 @@ const DISAGREES = [
   // A particle gives a light verb a sense of its own: "take it out", "start over", "run through it".
   `(?!sort|sorted|carry)LIGHT (?:${IT} )?(?:out|over|down), run (?:through|${IT} by), give up`,
   // To tell what happened, or to check it.
-  `${SPEAKER} (?:am|was|are|were) LIGHT(?! with), (?<!what )${SPEAKER} wanted to, you DO, (?:it|that) is DO$, (?:they|you) SAID YES, (?:he|she) (?!can)\\w+, should be$,
+  `${SPEAKER} (?:am|was|are|were) LIGHT(?! with), (?<!what )${SPEAKER} wanted to, you DO, (?:it|that) is DO$, (?:they|you) SAID YES, (?:he|she) (?!can)\\w+, (?<!(?:as|how) it )should be$,
     (?:YES|OKAY) (?:and|so) (?:that|it) is (?:PREP|ASKED), ^GOOD a ASKED$, BE much$, will go$`,
   // To talk of something else.
   `(?:hear|heard|got) you, (?:am|are) (?:here$|there$|(?:in|at|on) DET), ^OKAY i SAID$, ^(?:please )?say,

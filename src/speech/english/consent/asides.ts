@@ -28,7 +28,7 @@ const REGRETS = new RegExp(
 const UNSETTLES = pattern(`CONDITION, DOUBT, REFUSAL, RIVAL, (?!too|also|again|^but)CONTRAST, (?:with|under) WORD,
   (?:will|to) (?:check|ask|see|decide|talk|speak|pass|SUITS), my mind, (?:call|ring|get|come|that|it) back,
   BE NOT, NOT(?!(?: have| DET| PREP)* (?!afford|come|know)WORD), (?!need (?:a|an|some|to))WANT, need (?:a|an) ACT,
-  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), (?<!DET |^)WORD (?:it|that|them)$(?<!(?:i|we|to|not|will) \\w+ \\w+), WORD ASKED, should, must, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
+  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), (?<!DET |^)WORD (?:it|that|them)$(?<!(?:i|we|to|not|will) \\w+ \\w+), WORD ASKED, should, must, AGREE, ^(?:i|we) will, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
   (?<!^(?:and|also|then|plus|tell|please tell) .*)${DEED}, ${DEED} (?:it|that|them|this|(?:\\w+ )*ASKED), and use,
   (?<!DET |^(?:it|they) .*)ASKED BE(?! my| our)`);
 /** A remark is a clause of its own. A fragment, or "it's Patel", gives a value. */
@@ -52,9 +52,14 @@ export function asideOf(answer: readonly Mention[], proposal: Proposal): Mention
   for (let start = firstNew; start > 0 && start >= firstNew - MAX_LEAD; start--) {
     const [yes, aside] = [answer.slice(0, start), answer.slice(start, end)];
     if (!startsClause(answer, start) || !isRemark(aside, proposal)) continue;
-    if (agrees(yes, proposal) && agrees([...yes, ...answer.slice(end)], proposal)) return aside;
+    if (yes.some(isFirm) && agrees(yes, proposal) && agrees([...yes, ...answer.slice(end)], proposal)) return aside;
   }
   return undefined;
+}
+
+/** "It's fine" and "right" may lead into a refusal that only the remark holds. */
+function isFirm(word: Mention): boolean {
+  return word.isVerb || is(word, "YES SURELY SURE PROCEED AGREE CONFIRM CORRECT LIGHT do perfect");
 }
 
 function startsClause(answer: readonly Mention[], at: number): boolean {
@@ -79,6 +84,8 @@ function remarkLabel(word: Mention, before: Mention | undefined, proposal: Propo
   const isParticiple = isPast(word.word) || /.{3}(?:en|ing)$/.test(word.word);
   if (word.action && isParticiple && !is(before, "DET")) return "DID";
   if (word.action && word.isVerb && proposal.known && proposal.actions.has(word.action)) return "DO";
+  // Where money goes is never a remark.
+  if (word.isVerb && is(word, "pay charge bill refund transfer")) return "RIVAL";
   if (word.action && (word.isVerb || is(before, "a an"))) return "ACT";
   if (isMentioned(word, proposal)) return "ASKED";
   if (valueKind(word) && !is(before, "that all") && hasRival(word, proposal)) return "RIVAL";

@@ -4,7 +4,7 @@ import type { Token } from "./tokens.js";
 const TROUBLE =
   "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|bother|trouble|dramas|rush|else)";
 /** What thanks or an apology are for. A new word may only follow the verb or its article, where no value stands. */
-const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND))?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|time|wait|inconvenience|confusion|hassle|bother|delay|update|service)|your NEW)`;
+const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND)| FILLER GOOD care)?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|NEW(?! ASKED| NEW)))`;
 const ONLY_THANKS = "(?=(?: THANKS| ADDRESS| FILLER)*$)";
 
 /** Places where a word that would be new is only manners or emphasis, by the label that the whole stretch then gets. */

@@ -12,12 +12,14 @@ const GENERAL = stemSet(`recipient payee merchant sender beneficiary spelling da
   destination route itinerary quantity count size colour color model version dose dosage strength rate term price pricing
   cost fee fare sum figure math duration length period window frequency deadline reference description instruction wording
   wish preference requirement condition consequence implication risk policy contract application form paperwork record
-  entry case setting offer quote estimate service product session visit venue provider contact`);
+  entry case setting offer quote estimate service product parcel session visit venue provider contact`);
 
 /** Words that say no more than another does, if the read-back or the tool's name has that one. */
 const IMPLIED_BY = new Map(
   Object.entries({
     morning: "a_m",
+    a_m: "morning",
+    pm: "afternoon evening tonight",
     card: CARDS,
     file: `card ${CARDS}`,
     money: `${CURRENCIES} refund transfer payment`,
@@ -83,7 +85,8 @@ function isGeneral(answer: readonly Mention[], index: number): boolean {
   const said = answer[index] as Mention;
   if (!GENERAL.has(said.stem) || said.isVerb || (isValue(answer[index + 1]) && !GENERAL.has(answer[index + 1]?.stem ?? "") && answer[index + 1]?.phrase === said.phrase)) return false;
   const start = answer.slice(0, index).findLastIndex((each) => !isValue(each) && !is(each, "and THING RIGHT CORRECT SAID"));
-  if (!is(answer[start], "the my our this that these those both") || answer[start - 1]?.isVerb) return false;
+  if (is(answer[start - 1], "YES OKAY") && answer.slice(index + 1).every((each) => is(each, "THANKS"))) return false;
+  if (!is(answer[start], "the my our this that these those both") || answer[start - 1]?.isVerb || is(answer[start - 1], "give")) return false;
   return answer[start]?.pause !== "" || !is(answer[start - 1], "at from by") && !(is(answer[start - 1], "to") && !is(answer[start - 2], "AGREE"));
 }
 
@@ -99,6 +102,6 @@ function isFormOf(said: Mention, before: Mention | undefined, asked: Mention, be
     // The head of a compound: "the list" for the waitlist.
     (is(before, "the") && said.word.length > 3 && asked.word.slice(4).endsWith(said.word)) ||
     // "Monthly" for "a month".
-    (said.word === `${asked.word}ly` && is(beforeAsked, "a each per"))
+    (said.word === `${asked.word.replace(/y$/, "i")}ly` && is(beforeAsked, "a each per"))
   );
 }

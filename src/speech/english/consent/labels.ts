@@ -4,7 +4,7 @@ import { withCourtesy } from "./courtesy.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { isMentioned, isRecalled, restates, restatesPair } from "./restatement.js";
 import { type Mention, isOpen, isValue } from "./roles.js";
-import { is, valueKind } from "./tokens.js";
+import { is, same, valueKind } from "./tokens.js";
 import { classOf } from "./word-classes.js";
 
 /** These bring something new, unless the read-back has them before the same word. */
@@ -84,6 +84,9 @@ function isNew(answer: readonly Mention[], index: number, proposal: Proposal): b
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just")) return namesPart(rest, proposal);
+  if (is(said, "same") && isValue(after) && !after.action) return proposal.known && proposal.replaces && !mentions(proposal, "same");
+  if (is(said, "this") && isValue(after) && mentions(proposal, "next")) return proposal.forms.some((form) => form.some((each, at) => is(each, "next") && same(after, form[at + 1])));
+  if (is(said, "me us name") && isFor(answer, index)) return proposal.forms.some((form) => form.some(({ lead, isCapital }) => isCapital && (lead === "for" || lead === "under")));
   if (is(said, "them") && is(before, "for to") && is(answer[index - 2], "YES it")) return true;
   if (is(said, "any") && isValue(after)) return !is(answer[index - 1], "for cover pay") && !restatesPair(answer, index, proposal);
   if (is(said, "up down forward") && is(answer[index - 2], "put")) return is(said, "forward") || proposal.actions.has(is(said, "up") ? "lower" : "increase");
@@ -124,6 +127,12 @@ function paysPart({ actions, forms: [written = []] }: Proposal): boolean {
   return actions.has("pay") && amounts.size > 1 && written.some((each) => is(each, "balance owe") && !each.objectOf);
 }
 
+/** "Yes, for me" and "in my name" say whose it is. */
+function isFor(answer: readonly Mention[], index: number): boolean {
+  const [first, second] = [answer[index - 2], answer[index - 1]];
+  return (is(first, "YES") && is(second, "for")) || (is(first, "in under") && is(second, "my our"));
+}
+
 function isDirectObject(answer: readonly Mention[], index: number): boolean {
   return answer.slice(0, index).findLast((each) => !is(each, "DET FILLER"))?.isVerb === true;
 }
@@ -139,7 +148,7 @@ function takesEffect(said: Mention, before: Mention | undefined): boolean {
 function namesPart(rest: readonly Mention[], { known, forms: [written = []] }: Proposal): boolean {
   const actions = new Set(written.flatMap(({ isVerb, action }) => (isVerb && action ? action : [])));
   const head = rest.find((each) => !is(each, "DET PREP") && !each.isVerb);
-  return isOpen(head) || is(head, "one") || (known && rest[0]?.isVerb === true && actions.size > 1);
+  return isOpen(head) || is(head, "THING") || (known && rest[0]?.isVerb === true && actions.size > 1);
 }
 
 /** "Send it to me" names another recipient, unless the read-back speaks of the caller's own. */

@@ -35,8 +35,9 @@ function itemsAround(clause: readonly Mention[], and: number): Mention[][] {
       item = [];
     }
   }
-  // In "for 12 months, buildings and contents", the months are no item.
-  if (items.length > 0 && item.some((each) => each.number) && ![tail, ...items].flat().some((each) => each.number || is(each, "DET"))) item = [];
+  // In "for 12 months, buildings and contents", the months are no item: they lack the form that the items share.
+  const isCounted = ([first]: readonly Mention[]): boolean => is(first, "DET") || first?.number !== undefined;
+  if (items.length > 0 && before.some(isShared) && isCounted(item) !== isCounted(tail)) item = [];
   // In "the lamp with a red shade, and the rug", the rug goes with the lamp.
   const verb = clause.slice(0, and).findLastIndex((each) => each.isVerb);
   if (

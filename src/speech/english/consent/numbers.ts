@@ -1,4 +1,5 @@
 import type { Word } from "./tokens.js";
+import { classOf } from "./word-classes.js";
 
 /** A number in any of its forms. "10:15" and "ten fifteen" both have the parts 10 and 15. */
 export interface Numeral {
@@ -29,7 +30,11 @@ const SCALES = new Map([
 ]);
 const MINUTES = new Map([
   ["half past", "30"],
+  ["five past", "05"],
+  ["ten past", "10"],
   ["quarter past", "15"],
+  ["twenty past", "20"],
+  ["twenty to", "40"],
   ["quarter to", "45"],
 ]);
 const CURRENCY = /^(?:dollar|pound|euro)s?$/;
@@ -44,8 +49,11 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
   const at = (index: number): string =>
     index > start && words[index]?.pause && !goesOn(index) ? "" : (words[index]?.word ?? "");
   const number: Numeral = { parts: [], pointed: false, ordinal: false, clock: false };
-  const minutes = MINUTES.get(`${at(start)} ${at(start + 1)}`);
-  let index = minutes ? start + 2 : start;
+  // "Half five" is half past.
+  const lead = at(start) === "half" && at(start + 1) !== "past" ? 1 : 2;
+  const isHour = (CARDINALS.get(at(start + lead)) ?? Number(at(start + lead) || NaN)) <= 12;
+  const minutes = isHour ? MINUTES.get(lead === 1 ? "half past" : `${at(start)} ${at(start + 1)}`) : undefined;
+  let index = minutes ? start + lead : start;
   while (!number.ordinal) {
     const [word, begun] = [at(index), number.parts.length > 0];
     const spelt = readSpelt(at, index);
@@ -67,7 +75,7 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
     } else break;
   }
   if (number.parts.length === 0) return undefined;
-  if (minutes === "45") number.parts = [String(Number(number.parts[0]) - 1 || 12)];
+  if (Number(minutes) > 30) number.parts = [String(Number(number.parts[0]) - 1 || 12)];
   if (minutes) Object.assign(number, { parts: [...number.parts, minutes], pointed: true, clock: true });
   const centsAt = index + (at(index + 1) === "and" ? 2 : 1);
   const cents = CURRENCY.test(at(index)) ? readSpelt(at, centsAt) : undefined;
@@ -78,7 +86,7 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
   if (number.parts.length > 1 && number.parts.at(-1) === "00") number.parts.pop();
   if (number.parts.length === 1 || number.clock) number.parts[0] = (number.parts[0] ?? "").replace(/^0(?=\d$)/, "");
   // The letter of "14B" is part of it. An "a" is one only if no word follows that it could be the article of.
-  const isLetter = at(index) === "a" ? /^(?:please|thanks|is|)$/.test(at(index + 1)) : /^[b-hj-np-z]$/.test(at(index));
+  const isLetter = at(index) === "a" ? !at(index + 1) || (classOf(at(index + 1)) ?? "THING") !== "THING" : /^[b-hj-np-z]$/.test(at(index));
   if (isLetter) number.parts.push(at(index++));
   return { number, length: index - start };
 }

@@ -14,7 +14,7 @@ interface Partner {
 /** Whether the answer's word at `index` has the small word, the order and the neighbours that the read-back's at `at` had. */
 export function keepsPlace(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
-  if (!isValue(said)) return true;
+  if (!isValue(said) || is(said, UNITS)) return true;
   const rivals = form.filter((each) => isValue(each) && !same(each, asked) && kindOf(each) === kindOf(asked));
   const others = rivals.filter(({ group }) => group !== asked.group);
   const lead = said.phrase === index ? said.lead : undefined;
@@ -22,15 +22,22 @@ export function keepsPlace(answer: readonly Mention[], index: number, form: read
   const isTaken = (other: Mention): boolean =>
     other.lead === lead &&
     (kindOf(asked) !== "word" ||
-      (asked.isCapital && other.isCapital) ||
+      (asked.isCapital && other.isCapital && (!asked.lead || gap(form, at, other.group) < Infinity)) ||
       ((lead === "to" || lead === "from") && gap(form, at, other.group) < REACH));
   const isUnsaid = (other: Mention): boolean => !answer.some((each) => each.phrase === said.phrase && same(each, other));
   if (lead && lead !== asked.lead && others.filter(isTaken).some(isUnsaid)) return false;
+  // "At six" is not "between 6 and 8", nor "by 6".
+  const isBound = is(form[asked.group], "by under within") || form.slice(Math.max(0, at - 4), at).some((each) => is(each, "between"));
+  if (isBound && (lead === "at" || lead === "on") && valueKind(said)) return false;
   if ([said.lead, asked.lead].sort().join(" ") === "from to") return false;
+  // "The fee to Jordan" does not restate "to Jordan, for a fee".
+  const source = lead === "to" && !(said.objectOf && said.objectOf === asked.objectOf) ? answer[said.group - 1] : undefined;
+  const isSource = (each: Mention): boolean => isValue(source) && !source.action && !is(source, UNITS) && !source.number && same(source, each);
+  if (form.slice(at).some(isSource) && !form.slice(0, at).some(isSource)) return false;
   // Any word may stand near any other, so words compete only if the same small word leads to each.
   const competing =
     kindOf(asked) === "word" ? others.filter((other) => lead && other.lead === lead && asked.lead === lead) : rivals;
-  const values = [asked, ...competing.filter(({ role }) => !role || role === "new" || role === asked.role)];
+  const values = [asked, ...competing.filter(({ role }) => role === asked.role || (asked.role !== "old" && (!role || role === "new")))];
   const isCrossed = (step: 1 | -1): boolean => {
     const near = neighbour(answer, index, step);
     const own = answer[index - step];
@@ -100,7 +107,8 @@ function gap(form: readonly Mention[], one: number, other: number): number {
 function following(answer: readonly Mention[], index: number, form: readonly Mention[]): number[] {
   const next = answer[index + 1];
   if (!next || next.phrase !== answer[index]?.phrase || valueKind(next) || next.action) return [];
-  return form.flatMap((each, at) => (same(next, each) ? [at] : []));
+  const isExact = form.some(({ word }) => word === next.word);
+  return form.flatMap((each, at) => ((isExact ? each.word === next.word : same(next, each)) ? [at] : []));
 }
 
 /** "Lee Ann" is not "Ann Lee", and "Chase savings" is neither "Chase checking" nor "Ally savings". */
@@ -136,7 +144,7 @@ function countsTheSame(answer: readonly Mention[], index: number, form: readonly
   // "For two" counts people, and "for 2 nights" does not.
   if (is(before, "for") && !isOpen(next) && is(form[at + 1], "nights days weeks months hours")) return false;
   const movesMoney = before?.isVerb && is(before, "pay send transfer refund charge");
-  if (movesMoney && asked.unit !== "money" && form.some(({ unit }) => unit === "money")) return false;
+  if (movesMoney && asked.unit !== "money" && !(next && same(next, form[at + 1])) && form.some(({ unit }) => unit === "money")) return false;
   // A number counts the word after it, unless it is the number of the word before it: "apartment 4 Denver".
   const places = following(answer, index, form);
   if (places.length === 0 || (asked.unit === "money" && !next?.word.endsWith("s")) || (isValue(before) && same(before, form[at - 1]) && !is(form[at + 1], "to"))) return true;

@@ -1,6 +1,6 @@
 import { isPast, stem as stemOf } from "../word-forms.js";
 import { toSpoken } from "../spoken.js";
-import { ALSO_CALLED, type Action, UNDOING, actionOf } from "./actions.js";
+import { ALSO_CALLED, type Action, REPLACING, UNDOING, actionOf } from "./actions.js";
 import { listsOf } from "./lists.js";
 import { type Mention, mentionsOf } from "./roles.js";
 import { is, tokensOf } from "./tokens.js";
@@ -26,6 +26,8 @@ export interface Proposal {
   actions: ReadonlySet<Action>;
   /** Whether it takes something away, as a cancellation or a return does. */
   undoes: boolean;
+  /** Whether it puts a new value in the place of an old one. */
+  replaces: boolean;
   /** The words of the tool's name. */
   toolWords: readonly string[];
 }
@@ -46,7 +48,7 @@ function read(readBack: string | undefined, tool: string): Proposal {
   const named = [...offered, toolWords.map(actionOf).find(Boolean)].filter((action) => action !== undefined);
   // "Raise" opens a ticket, and increases a limit.
   if (written.some(({ stem, isVerb }) => isVerb && stem === stemOf("raise"))) named.push("increase");
-  const [from, to] = ["old", "new"].map((role) => written.find((each) => each.role === role && each.number));
+  const [from, to] = ["old", "new"].map((role) => written.find((each, at) => each.role === role && each.number && each.phrase === at));
   if (from && to && from.unit !== "date" && from.unit !== "time" && from.unit === to.unit) {
     named.push(Number(to.number?.parts.join(".")) > Number(from.number?.parts.join(".")) ? "increase" : "lower");
   }
@@ -58,6 +60,7 @@ function read(readBack: string | undefined, tool: string): Proposal {
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
     undoes: actions.some((action) => UNDOING.has(action) || action === "return"),
+    replaces: actions.some((action) => REPLACING.has(action) || ["increase", "lower", "transfer"].includes(action)),
     toolWords,
   };
 }

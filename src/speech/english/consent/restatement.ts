@@ -4,7 +4,7 @@ import { CARDS, CURRENCIES, isImplied } from "./implied.js";
 import { keepsPlace } from "./places.js";
 import { type Proposal, mentions } from "./proposal.js";
 import { type Mention, isOpen, isValue } from "./roles.js";
-import { is, same } from "./tokens.js";
+import { is, same, valueKind } from "./tokens.js";
 
 /** A word is tried against this many of its places in the read-back, which bounds the work. */
 const MAX_PLACES = 6;
@@ -17,6 +17,8 @@ export function isMentioned(said: Mention, { forms }: Proposal): boolean {
 /** Whether the open word at `index` says only what was asked: the same action, or the same value in the same role. */
 export function restates(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
   const said = answer[index] as Mention;
+  // To cancel the fee is not to cancel what it is for.
+  if (isUndone(answer, index) && is(said, "fee charge cost price penalty deposit")) return wasUndone(said, proposal);
   const verdict = said.role === "denied" ? undefined : judgeAction(answer, index, proposal);
   if (verdict !== undefined) return verdict;
   if (said.number && countsWhatWasNamed(said, answer[index + 1], proposal)) return true;
@@ -28,7 +30,7 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
       (asked, at) =>
         same(said, asked) &&
         tried++ < MAX_PLACES &&
-        keepsRole(answer, index, form, at) &&
+        keepsRole(answer, index, form, at, proposal) &&
         keepsPlace(answer, index, form, at) &&
         namesTheSame(answer, index, form, at),
     );
@@ -64,7 +66,7 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   if (!isVerb && MAKING.has(action) && isNewPlural(said, written)) return false;
   // So does "cancel the refund".
   if (isUndone(answer, index) && (UNDOING.has(action) || action === "refund" || action === "return")) {
-    return written.some((asked, at) => same(said, asked) && isUndone(written, at));
+    return wasUndone(said, proposal);
   }
   // A word that says which or how is a value, and has no synonyms: "my debit card", "for delivery".
   const isKind = (isValue(answer[index + 1]) && answer[index + 1]?.phrase === said.phrase && !answer[index + 1]?.action && !answer[index + 1]?.number) || is(before, "by as");
@@ -91,8 +93,9 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   if (action === "ship" && !givesBack && isMentioned(said, proposal)) return undefined;
   // "Order it" does not agree to cancelling an order, or to changing one.
   if (isVerb && MAKING.has(action) && (givesBack || [...actions].some((each) => REPLACING.has(each)))) return false;
+  if (isUndone(answer, index) && isMentioned(said, proposal)) return undefined;
   // Whatever is asked about may be called the order or the booking.
-  return is(said, "order booking reservation") && is(before, "the my") ? true : undefined;
+  return is(said, givesBack ? "order booking reservation" : "order booking reservation purchase") && is(answer[said.phrase - 1], "the my this") ? true : undefined;
 }
 
 /** "One biryani" restates "a biryani", and "three items" a list of three. */
@@ -134,44 +137,49 @@ function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
   const isPlural = ({ word }: Mention): boolean => /[^su]s$/.test(word);
   if (!isPlural(said)) return false;
   const matches = readBack.filter((asked) => same(said, asked) && !asked.isVerb);
-  return matches.length === 1 && !matches.some(isPlural);
+  // The "tire" of "tire rotation" has no number.
+  const isHead = (asked: Mention): boolean => readBack.findLast(({ phrase, number }) => phrase === asked.phrase && !number) === asked;
+  return matches.length === 1 && !matches.some(isPlural) && (valueKind(said) !== undefined || matches.some(isHead));
 }
 
-function keepsRole(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
+function keepsRole(answer: readonly Mention[], index: number, form: readonly Mention[], at: number, { replaces }: Proposal): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
   if (said.role === "option" || asked.role === "option") return false;
   if ((said.role === "limit") !== (asked.role === "limit")) return false;
   if ((said.role === "denied") !== (asked.role === "denied")) return said.role === "denied" && asked.role === "old";
   // What is undone is not the card that a refund goes to, nor a thing that is named beside the one asked about.
   if (isUndone(answer, index) && !said.number) {
-    const hasObject = form.some((each, place) => isValue(each) && !each.action && isUndone(form, place));
-    const isBeside = !asked.objectOf || asked.lead === "on";
+    const hasObject = form.some((each, place) => isValue(each) && isUndone(form, place));
+    const isBeside = !asked.objectOf || (asked.lead !== undefined && asked.lead !== "for");
     if ((hasObject && isBeside) || asked.lead === "to" || (asked.lead === "on" && is(said, `card ${CARDS}`))) return false;
   }
   const isTarget = isAfter(answer, index, "to into");
   const [one, other] = [said.objectOf, asked.objectOf];
-  if (one && other && one !== other) {
+  if (one && other && one !== other && (said.phrase === index || valueKind(said))) {
     const isOpposed = (UNDOING.has(one) && MAKING.has(other)) || (MAKING.has(one) && UNDOING.has(other));
     if (isOpposed || (isTarget && said.role === "new" && asked.role !== "new")) return false;
   }
   if (said.role === "old") return asked.role !== "new";
   if (said.lead === "from") return true;
   if (asked.role !== "old") return true;
-  // An old value alone asks to keep it. It may lead to the new one, be what is changed, or be where the money is from.
+  // An old value alone asks to keep it. It may lead to the new one, or be what is changed.
   const goesOn = answer.slice(index + 1).some((each) => is(each, other === "exchange" ? "to for with" : "to into"));
   // "The white keyboard" is the "white one" that replaces "the black keyboard".
   const isRenamed = said.phrase < index && form[at + 1]?.phrase !== asked.phrase &&
     form.some((each, place) => each.role === "new" && same(each, answer[index - 1]) && is(form[place + 1], "one"));
   if (isRenamed) return true;
   const isChanged = one && REPLACING.has(one) && !is(answer[index - 1], "for on at");
-  const pays = (one === "pay" || isAfter(answer, index, "use using")) && !(other && REPLACING.has(other));
-  return said.role !== "new" && !isTarget && (goesOn || isChanged || pays);
+  return said.role !== "new" && !isTarget && (!replaces || goesOn || isChanged === true);
 }
 
 /** Whether a word is the direct object of "cancel" or the like. */
 function isUndone(words: readonly Mention[], index: number): boolean {
   const verb = governor(words, index);
   return !words[index]?.pause && verb?.isVerb === true && verb.action !== undefined && UNDOING.has(verb.action);
+}
+
+function wasUndone(said: Mention, { forms: [written = []] }: Proposal): boolean {
+  return written.some((asked) => same(said, asked) && isUndone(written, asked.phrase));
 }
 
 function isAfter(words: readonly Mention[], index: number, choices: string): boolean {

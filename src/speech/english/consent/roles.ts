@@ -58,7 +58,7 @@ function isVerb(tokens: readonly Token[], index: number): boolean {
   const isDetermined =
     is(before, "DET these those") || (is(before, "FILLER GOOD RIGHT CORRECT SAID") && is(tokens[index - 2], "DET"));
   if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
-  if (after?.pause === "" && is(after, "DET it them me him her") && (token.action || !isOpen(before))) return true;
+  if (after?.pause === "" && is(after, "DET it them me us him her") && (token.action || !isOpen(before))) return true;
   if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));
   if (isOpen(before) || is(before, "NOT of for this that") || (is(before, "SAID") && is(after, "AUX BE"))) return false;
   // "Order 4471" names an order, unless someone is to do it.

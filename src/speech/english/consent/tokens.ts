@@ -46,6 +46,15 @@ const SPELLINGS: Record<string, string> = {
   appt: "appointment",
   // Two names for one thing.
   house: "home",
+  kid: "child",
+  kids: "children",
+  gb: "gigabytes",
+  gig: "gigabytes",
+  gigs: "gigabytes",
+  mg: "milligrams",
+  tyre: "tire",
+  tyres: "tires",
+  cheque: "check",
   cab: "taxi",
   package: "parcel",
   membership: "subscription",
@@ -130,7 +139,7 @@ function settle(token: Token, before: Token | undefined, after: Token | undefine
   const beside = before?.number ?? (after?.pause === "" ? after.number : undefined);
   if (token.word === "am" && before?.number) Object.assign(token, { word: "a_m", stem: "a_m", kind: undefined });
   if (token.word === "may" && (beside || is(before, "PREP"))) token.kind = undefined;
-  if (is(token, "hold forward decline refuse") && is(after, "DET it them") && !after?.pause) token.kind = undefined;
+  if (is(token, "hold forward decline refuse") && is(after, "DET it them that") && !after?.pause) token.kind = undefined;
   if (is(token, "hold") && !token.pause && before && (is(before, "DET") || !before.kind) && !is(after, "on up")) token.kind = undefined;
   if (is(token, "checked") && after && !after.kind && !after.pause) token.kind = undefined;
   if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;

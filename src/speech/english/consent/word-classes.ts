@@ -15,7 +15,7 @@ const CLASSES = {
     cool kewl pleasure nice ideal acceptable agreeable flawless impeccable fabulous marvelous marvellous beautiful beauty delightful
     sweet grand smashing spoton allset accurate true valid reasonable fair suitable satisfactory convenient ready happy glad
     pleased delighted satisfied correctly perfectly deal winner truth fact allowed neat
-    champion cracking ace brill magic stellar outstanding phenomenal tremendous gorgeous glorious dandy peachy swell
+    champion wicked tidy mint lush legit plenty bargain affordable exciting useful handy easy straightforward cracking ace brill magic stellar outstanding phenomenal tremendous gorgeous glorious dandy peachy swell
     golden solid dope rad lekker bonzer sensible appropriate comfortable content confident keen eager willing
     doable manageable workable nicely beautifully wonderfully splendidly brilliantly accurately properly`,
   SUITS: "works work suits suit fits fit match matches aligns reflects tracks covers nailed checksout",
@@ -27,16 +27,16 @@ const CLASSES = {
   LIGHT: `make making made get getting doing done go going take process processing processed complete completed finalize
     finalise finish submit submitted place put set start started begin initiate issue execute arrange record sort sorted
     use using apply applied try handle submission save happen
-    run roll stick pop bung chuck whack push wrap fire carry give moving needful`,
+    run roll stick pop bung chuck whack push wrap fire carry give needful grab enter lodge`,
   WANT: "want wanted like love need needed wish prefer desire",
   SEEMS: "sounds sound sounded seems seem looks look appears",
   /** They point back at the read-back: "as described". */
   SAID: `hit vote said say described mentioned stated outlined listed discussed specified proposed planned requested asked
     suggested noted explained summarized summarised quoted shown read above understood understand acknowledge
     heard got gotten found checked doublechecked expected verified reviewed instructed intended aware indicated detailed presented laid letting
-    captured recorded written wrote chose chosen selected decided gave realize realise recognize`,
+    receive captured recorded written wrote chose chosen selected decided gave realize realise recognize`,
   /** They stand for whatever was read back. */
-  THING: `one thing things detail details information info request plan plans option choice arrangement arrangements
+  THING: `one thing things detail details information info request plan plans option options choice choices names wishes needs arrangement arrangements
     transaction operation action summary statement answer response decision idea way terms data instructions item items goods
     amount total method methods number id stuff combination solution approach proposal requirements job reason account
     slot matter steps specifics name figures numbers particulars recap rundown setup conditions
@@ -51,7 +51,7 @@ const CLASSES = {
   BYE: "bye goodbye",
   /** They add nothing wherever they stand. */
   FILLER: `damn shit oh ah aw aww ooh och ach god gosh goodness yo lol haha unfortunately sadly regrettably
-    happily gratefully formally explicitly thoroughly truthfully basically literally seriously naturally final well wow whew phew yay hey hi o very really quite most completely entirely fully truly simply finally
+    happily gratefully formally explicitly thoroughly truthfully basically literally seriously naturally final well wow whew phew yay hey hi o very really real dead bloody jolly such quite most completely entirely fully truly simply finally
     honestly obviously clearly alot ever super still then now further immediately asap promptly quickly accordingly
     anyway anyhow regardless hereby officially actual whole entire full exact definite resounding absolute necessary`,
   DET: "the a an my our your each any",
@@ -94,19 +94,22 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     gladly: "can hardly wait, can barely wait",
     alright: "all right",
     spoton:
-      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, can not argue with that, can not complain, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
+      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, can not argue with that, not bad, not too bad, meets my needs, suits my needs, music to my ears, can not complain, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
     goahead: `go ahead, go right ahead, go on, go for it, carry on, fire away, go through, move forward, go forward,
       move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, thumbs up, knock yourself out, be my guest, pull the trigger, make it official, let it rip, let her rip, get cracking,
-      get the ball rolling, seal the deal, hit the button, press ahead, push ahead, going forward, go for that, have at it, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
+      get the ball rolling, get moving, get it moving, follow through, see it through, ring it up, kick it off, count us in, seal the deal, hit the button, press ahead, push ahead, going forward, go for that, have at it, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
     checksout: "checks out",
     allset: "all set",
     please: "on my behalf, on our behalf, ready when you are, feel free to, at your earliest convenience, at your convenience",
     said: "had in mind, have in mind",
-    pickup: "pick up, pick it up, pick them up, picking up, picking it up, picking them up",
+    pickup: "pick up, picked up, pick it up, pick them up, picking up, picking it up, picking them up",
     from: "out of",
+    dropoff: "drop off, dropped off, drop it off, dropping off",
+    only: "up to, at most, at the most",
     decided: "made up my mind, thought it over, thought it through",
     doublechecked: "double checked",
-    cancel: "call it off, end it, pull the plug, get rid of",
+    cancel: "call it off, end it, pull the plug",
+    remove: "get rid of",
     pause: "put it on hold",
     return: "send it back, send them back",
     handle: "take care of, taking care of, see to, deal with",
@@ -114,9 +117,11 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     confirmed: "lock it in, lock that in, lock them in, lock this in, lock me in, lock us in",
     done: "taken care of",
     covers: "takes care of",
-    book: "put me down, sign me up",
+    book: "put me down, put us down, sign me up, sign us up, sign you up",
+    onetime: "one off, one time",
     thanks:
-      "thank you, see you, do not mind, would not mind, be so kind, be so good, god bless, take care, young man, young lady, my love, my lovely, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not",
+      "thank you, see you, do not mind, would not mind, be so kind, be so good, god bless, take care, young man, young lady, my love, my lovely, to a tee, to a t, take your time, thank u, many thanks, in advance, can not wait, why not, what the heck, what the hell",
+    happen: "take effect, takes effect",
     forwardto: "look forward to, looking forward to",
     now: "right now, right away, straight away, as soon as possible, at once, at this time, without delay",
     accordingly: "in that case",
