@@ -82,6 +82,14 @@ export const MAKING: ReadonlySet<Action> = new Set([
   "renew",
   "keep",
 ]);
-export const UNDOING: ReadonlySet<Action> = new Set(["cancel", "remove", "decline", "close", "pause", "block", "deactivate"]);
+export const UNDOING: ReadonlySet<Action> = new Set([
+  "cancel",
+  "remove",
+  "decline",
+  "close",
+  "pause",
+  "block",
+  "deactivate",
+]);
 /** Actions that put a new value in the place of an old one. */
 export const REPLACING: ReadonlySet<Action> = new Set(["change", "move", "exchange", "upgrade", "downgrade"]);

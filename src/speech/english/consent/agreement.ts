@@ -36,23 +36,23 @@ const AFFIRMS = [
 /** The ways in which harmless words do something other than agree. */
 const DISAGREES = [
   // To break off.
-  `(?:DET|into|with|of|and|as|by|about|from|at|i|we|UM|pretty|(?<!(?:YES|SURE) )lets|(?<!(?:WANT|happy|glad|listen) )to|(?<!SAID )for)$,
+  `(?:DET|into|with|of|and|as|by|about|from|at|i|we|UM|pretty|(?<!(?:YES|SURE|OKAY) )lets|(?<!(?:WANT|happy|glad|listen) )to|(?<!SAID )for)$,
     (?<!(?:do|it|afraid|THANKS|GOOD) )so$, (?<!(?:what|as|how|all|that|THING|SURELY) )${SPEAKER} (?:would )?WANT$,
     (?<!\\b(?:PRO|SURE|SURELY) )(?:will|may|can|should)$, (?:ASKED|THING) (?:is|are|was)$,
     (?:YES|SURE|${APPROVAL}) and (?:the|my) (?:ASKED|THING)$`,
   // To decline politely, or with irony.
-  `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted)(?! (?:with|to|for)\\b), would have(?! to say), ^yeah right$,
-    you (?:wish|will)$, (?:to|on|from|use) your ASKED,
-    ^(?!.*YES).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
+  `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted|comfortable)(?! (?:with|to|for)\\b), would have(?! to say), ^yeah right$,
+    you (?:wish|will)$, wish (?!to), (?:to|on|from|use) your ASKED,
+    ^(?!.*YES|.*PROCEED .*sorry).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
   // To put it off, or to keep it for oneself.
   `(?:have|has|got) to (?!say\\b)\\w+, need to (?!DO|PROCEED|do$)\\w+, ${SPEAKER} (?:may|should|could), (?:could|may) (?:be|SUITS),
-    ${SPEAKER} (?:will|am going to) (?:(?!pay the)DO|do|confirm(?! ${IT})|verify|SEEMS|(?!take|go)LIGHT), i can DO, pretty SURE, be SURE, look (?:at|into),
+    ${SPEAKER} (?:will|am going to) (?:(?!pay the)(?<!^YES i will )DO|do|confirm(?! ${IT})|verify|SEEMS|(?!take|go)LIGHT), i can DO, pretty SURE, be SURE, look (?:at|into),
     WANT to (?:look|verify|read|understand)`,
   // To ask for a correction, or for the details once more.
   `${BIDDING}correct (?:${IT}(?: THANKS)?$|${THE} \\w+$), (?:to|can|please) correct, (?:make|get|put) ${IT} (?:RIGHT|CORRECT),
     ${START}(?:CONFIRM|read|say) (?:the ${FACT}$|${IT} (?:out|to)), (?:need|want) (?:it )?to be`,
   // A particle gives a light verb a sense of its own: "take it out", "start over", "run through it".
-  `(?!sort|sorted|carry)LIGHT (?:${IT} )?(?:out|over|down), run (?:through|${IT} by), give up`,
+  `(?!sort|sorted|carry)LIGHT (?:${IT} )?(?:out|over|down), (?:take|get|put)(?: DET| ASKED| THING)+ (?:out|down), run (?:through|${IT} by), give up`,
   // To tell what happened, or to check it.
   `${SPEAKER} (?:am|was|are|were) LIGHT(?! with), (?<!what )${SPEAKER} wanted to, you DO, (?:it|that) is DO$, (?:they|you) SAID YES, (?:he|she) (?!can)\\w+, (?<!(?:as|how) it )should be$,
     (?:YES|OKAY) (?:and|so) (?:that|it) is (?:PREP|ASKED), ^GOOD a ASKED$, BE much$, will go$`,

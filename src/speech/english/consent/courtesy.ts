@@ -3,8 +3,9 @@ import type { Token } from "./tokens.js";
 
 const TROUBLE =
   "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|bother|trouble|dramas|rush|else)";
+const FIRM = "(?:YES|SURELY|PROCEED|CONFIRM|CORRECT|DO)";
 /** What thanks or an apology are for. A new word may only follow the verb or its article, where no value stands. */
-const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND)| FILLER GOOD care)?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|NEW(?! ASKED| NEW)))`;
+const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND)| FILLER GOOD care)?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|(?<=your |${FIRM} .*)(?!offer)NEW(?! ASKED| NEW)))`;
 const ONLY_THANKS = "(?=(?: THANKS| ADDRESS| FILLER)*$)";
 
 /** Places where a word that would be new is only manners or emphasis, by the label that the whole stretch then gets. */
@@ -12,12 +13,12 @@ const HARMLESS = Object.entries({
   // To deny any trouble, to say what the thanks are for, to wish well, and to leave the moment to the other.
   THANKS: `(?:no|nothing|not (?:have|see) (?:any|a)) (?:further |other |more )?${TROUBLE}(?: here| there)?, nothing (?:to (?:add|correct)|wrong),
     (?:(?:thanks|thank|cheers|ta|grateful|sorry|apologize|apologise|apologies)(?: THANKS| ADDRESS| FILLER| so| much| again| a lot)* (?:for|about)|appreciate(?: you)?) ${DEED}(?: (?:and|in|with) ${DEED})?(?: the time| me know| (?:it|this|that|me|everything) (?:out|up|so (?:NEW|FILLER|GOOD)))?(?: today)?,
-    if you (?:would )?(?:thanks|please), (?<=(?:grateful|obliged|appreciate it|be GOOD) )if you (?:would|could), if you would(?= YES| PROCEED), (?:you are|you have been) (?:a|an|the) (?:FILLER |GOOD )?(?:ADDRESS|best), (?<=is )the lot, (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
+    if you (?:would )?(?:thanks|please), (?<=(?:grateful|obliged|appreciate it|be GOOD) )if you (?:would|could), if you (?:would|could)(?= YES| PROCEED), (?:you are|you have been) (?:a|an|the) (?:FILLER |GOOD )?(?:ADDRESS|best), (?<=is )the lot, (?<=the whole )lot, (?<=SUITS (?:with )?my )(?:schedule|budget), (?<=THANKS )(?:(?:ever )?so (?:very )?much|a (?:lot|bunch|ton)), (?<=THANKS (?:it|that) )(?:so much|a lot), help today, all for today, thanks (?:again|one|so(?= FILLER)),
     have a (?:GOOD|blessed) (?:day|one|evening|weekend|night|afternoon|rest of (?:your|the) day), (?<=GOOD )on my end, a relief,
     (?:when|whenever|as soon as) you (?:are ready|can)${ONLY_THANKS}`,
   SURELY: `if you (?:would|could|THANKS)${ONLY_THANKS}, (?<=please )if (?:it|that) is (?:OKAY|no trouble|not too much trouble)${ONLY_THANKS}, please and thanks,
     could not (?:be (?:better|happier)|agree more), ^very well${ONLY_THANKS}`,
-  GOOD: `(?<=(?:that|this)(?: BE| AUX| SEEMS| SUITS| FILLER| even)+ )better, super(?! NEW| ASKED), more than (?:GOOD|OKAY), (?<=i am )down(?! with| NEW),
+  GOOD: `(?<=(?:that|this)(?: BE| AUX| SEEMS| SUITS| FILLER| even| way| much)+ )better, super(?! NEW| ASKED), more than (?:GOOD|OKAY), (?<=i am )down(?! with| NEW),
     (?<=be )a (?:big|great|huge) help`,
   SAID: "(?<=(?:am|was|were|been) )(?:(?:looking|waiting|hoping) for|after$), (?<=(?:what|why) i )(?:called|am calling)(?: for| about)?, (?<=you (?:have )?)NEW(?= (?:it|that|everything)(?: all)? (?:correctly|perfectly|accurately)), (?<=YES )i know",
   UM: "(?<=(?:YES|OKAY) )well$, i mean, (?<!AUX )you know",

@@ -7,7 +7,7 @@ const AT_A_LOSS = wordSet(`pardon excuse huh eh hello hi repeat repeated again o
   run tell told ask restate rephrase speak whatever hard breaking knowledge message if suppose but or second`);
 
 const NO_TOPIC = "YES OKAY SURE RIGHT CORRECT GOOD UM FILLER THANKS PRO BE AUX DET NOT what";
-const OF_HEARING = `SAID pardon excuse huh eh hello repeat repeated again more hear catch missed question last louder slower slowly mean restate rephrase speak tell told ask know`;
+const OF_HEARING = `SAID pardon excuse huh eh hello repeat repeated again more hear missed question louder slower slowly mean restate rephrase speak tell told ask know`;
 
 /** Whether these words hold nothing for the model to act on. */
 export function holdsNothing(answer: readonly Token[], question: number | undefined): boolean {

@@ -12,7 +12,7 @@ const GENERAL = stemSet(`recipient payee merchant sender beneficiary spelling da
   destination route itinerary quantity count size colour color model version dose dosage strength rate term price pricing
   cost fee fare sum figure math duration length period window frequency deadline reference description instruction wording
   wish preference requirement condition consequence implication risk policy contract application form paperwork record
-  entry case setting offer quote estimate service product parcel session visit venue provider contact`);
+  entry case setting offer quote estimate timeline timeframe vehicle prescription property service product parcel session visit venue provider contact`);
 
 /** Words that say no more than another does, if the read-back or the tool's name has that one. */
 const IMPLIED_BY = new Map(
@@ -36,6 +36,9 @@ const IMPLIED_BY = new Map(
     refund: "back return credited",
     back: "refund refunded return",
     sale: "sell",
+    activate: "start",
+    installments: "payments",
+    instalments: "payments",
     people: "for guests party",
     send: "text email mail post message submit",
     new: "change update move exchange replace replacement modify",
@@ -66,11 +69,16 @@ const IMPLIED_BY = new Map(
 /** Whether a word that the read-back lacks says nothing that the read-back did not. */
 export function isImplied(answer: readonly Mention[], index: number, proposal: Proposal): boolean {
   const [before, said] = [answer[index - 1], answer[index] as Mention];
-  const { toolWords, forms: [written = []] } = proposal;
+  const {
+    toolWords,
+    forms: [written = []],
+  } = proposal;
   if (isGeneral(answer, index) || is(said, "oclock")) return true;
   if (is(said, "him her")) return before?.isVerb === true || is(before, "is");
   if (is(said, "afternoon evening")) {
-    const hours = written.flatMap(({ number }, at) => (number && is(written[at + 1], "pm") ? Number(number.parts[0]) % 12 : []));
+    const hours = written.flatMap(({ number }, at) =>
+      number && is(written[at + 1], "pm") ? Number(number.parts[0]) % 12 : [],
+    );
     return hours.some((hour) => (is(said, "evening") ? hour >= 5 : hour <= 5));
   }
   if (written.some((asked, at) => isFormOf(said, before, asked, written[at - 1]))) return true;
@@ -83,25 +91,51 @@ export function isImplied(answer: readonly Mention[], index: number, proposal: P
 /** "The rate is right" only points back. "Change the rate", "a quote" and "to my address" may each ask for something. */
 function isGeneral(answer: readonly Mention[], index: number): boolean {
   const said = answer[index] as Mention;
-  if (!GENERAL.has(said.stem) || said.isVerb || (isValue(answer[index + 1]) && !GENERAL.has(answer[index + 1]?.stem ?? "") && answer[index + 1]?.phrase === said.phrase)) return false;
-  const start = answer.slice(0, index).findLastIndex((each) => !isValue(each) && !is(each, "and THING RIGHT CORRECT SAID"));
+  if (
+    !GENERAL.has(said.stem) ||
+    said.isVerb ||
+    (isValue(answer[index + 1]) &&
+      !GENERAL.has(answer[index + 1]?.stem ?? "") &&
+      answer[index + 1]?.phrase === said.phrase)
+  )
+    return false;
+  const start = answer
+    .slice(0, index)
+    .findLastIndex((each) => !isValue(each) && !is(each, "and THING RIGHT CORRECT SAID"));
   if (is(answer[start - 1], "YES OKAY") && answer.slice(index + 1).every((each) => is(each, "THANKS"))) return false;
-  if (!is(answer[start], "the my our this that these those both") || answer[start - 1]?.isVerb || is(answer[start - 1], "give")) return false;
-  return answer[start]?.pause !== "" || !is(answer[start - 1], "at from by") && !(is(answer[start - 1], "to") && !is(answer[start - 2], "AGREE"));
+  if (
+    !is(answer[start], "the my our this that these those both") ||
+    answer[start - 1]?.isVerb ||
+    is(answer[start - 1], "give")
+  )
+    return false;
+  return (
+    answer[start]?.pause !== "" ||
+    (!is(answer[start - 1], "at from by") && !(is(answer[start - 1], "to") && !is(answer[start - 2], "AGREE")))
+  );
 }
 
 /** Whether a word is made from one of the read-back's. */
-function isFormOf(said: Mention, before: Mention | undefined, asked: Mention, beforeAsked: Mention | undefined): boolean {
+function isFormOf(
+  said: Mention,
+  before: Mention | undefined,
+  asked: Mention,
+  beforeAsked: Mention | undefined,
+): boolean {
   const root = /^(.{4}).+(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
   const isVerb = asked.isVerb || asked.word.endsWith("ing") || isPast(asked.word);
   return (
     // The noun of a verb: "extension", "withdrawal".
     (root !== undefined && isVerb && !asked.kind && !asked.role && asked.word.startsWith(root)) ||
     // A unit that is cut short: "five gigs".
-    (before?.number !== undefined && same(before, beforeAsked) && said.stem.length > 2 && asked.word.startsWith(said.stem)) ||
+    (before?.number !== undefined &&
+      same(before, beforeAsked) &&
+      said.stem.length > 2 &&
+      asked.word.startsWith(said.stem)) ||
     // The head of a compound: "the list" for the waitlist.
     (is(before, "the") && said.word.length > 3 && asked.word.slice(4).endsWith(said.word)) ||
     // "Monthly" for "a month".
+    `${said.word}ly` === asked.word ||
     (said.word === `${asked.word.replace(/y$/, "i")}ly` && is(beforeAsked, "a each per"))
   );
 }

@@ -37,7 +37,12 @@ function itemsAround(clause: readonly Mention[], and: number): Mention[][] {
   }
   // In "for 12 months, buildings and contents", the months are no item: they lack the form that the items share.
   const isCounted = ([first]: readonly Mention[]): boolean => is(first, "DET") || first?.number !== undefined;
-  if (items.length > 0 && before.some(isShared) && isCounted(item) !== isCounted(tail)) item = [];
+  if (
+    items.length > 0 &&
+    before.some(isShared) &&
+    (isCounted(item) !== isCounted(tail) || tail.some(({ number }) => number) !== item.some(({ number }) => number))
+  )
+    item = [];
   // In "the lamp with a red shade, and the rug", the rug goes with the lamp.
   const verb = clause.slice(0, and).findLastIndex((each) => each.isVerb);
   if (

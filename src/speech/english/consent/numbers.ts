@@ -68,7 +68,11 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
     } else if (spelt) {
       number.parts.push(String(spelt.value));
       [index, number.ordinal] = [spelt.end, spelt.ordinal];
-    } else if (begun && /^(?:oh?|point)$/.test(word) && (CARDINALS.has(at(index + 1)) || isDigit(index + 1) || (word !== "point" && number.parts.length > 2))) {
+    } else if (
+      begun &&
+      /^(?:oh?|point)$/.test(word) &&
+      (CARDINALS.has(at(index + 1)) || isDigit(index + 1) || (word !== "point" && number.parts.length > 2))
+    ) {
       if (word === "point") number.pointed = true;
       else number.parts.push("0");
       index++;
@@ -86,7 +90,10 @@ export function readNumber(words: readonly Word[], start: number): { number: Num
   if (number.parts.length > 1 && number.parts.at(-1) === "00") number.parts.pop();
   if (number.parts.length === 1 || number.clock) number.parts[0] = (number.parts[0] ?? "").replace(/^0(?=\d$)/, "");
   // The letter of "14B" is part of it. An "a" is one only if no word follows that it could be the article of.
-  const isLetter = at(index) === "a" ? !at(index + 1) || (classOf(at(index + 1)) ?? "THING") !== "THING" : /^[b-hj-np-z]$/.test(at(index));
+  const isLetter =
+    at(index) === "a"
+      ? !at(index + 1) || (classOf(at(index + 1)) ?? "THING") !== "THING"
+      : /^[b-hj-np-z]$/.test(at(index));
   if (isLetter) number.parts.push(at(index++));
   return { number, length: index - start };
 }
@@ -113,9 +120,14 @@ function readSpelt(
   return end > start ? { value: total + group, end, ordinal } : undefined;
 }
 
+/** A code's leading zero is left out, since an "oh" before a number is taken for a hesitation. */
+export function digitsOf({ parts, pointed }: Numeral): string {
+  return pointed ? parts.join("") : parts.join("").replace(/^0(?=\d{4})/, "");
+}
+
 /** Whether two numbers have the same digits, with any point in the same place. */
 export function sameNumber(one: Numeral, other: Numeral): boolean {
   const cuts = ({ parts }: Numeral): number[] => parts.map((_, index) => parts.slice(0, index).join("").length);
   const keepsPoint = (a: Numeral, b: Numeral): boolean => !a.pointed || cuts(a).every((cut) => cuts(b).includes(cut));
-  return one.parts.join("") === other.parts.join("") && keepsPoint(one, other) && keepsPoint(other, one);
+  return digitsOf(one) === digitsOf(other) && keepsPoint(one, other) && keepsPoint(other, one);
 }

@@ -48,7 +48,9 @@ function read(readBack: string | undefined, tool: string): Proposal {
   const named = [...offered, toolWords.map(actionOf).find(Boolean)].filter((action) => action !== undefined);
   // "Raise" opens a ticket, and increases a limit.
   if (written.some(({ stem, isVerb }) => isVerb && stem === stemOf("raise"))) named.push("increase");
-  const [from, to] = ["old", "new"].map((role) => written.find((each, at) => each.role === role && each.number && each.phrase === at));
+  const [from, to] = ["old", "new"].map((role) =>
+    written.find((each, at) => each.role === role && each.number && each.phrase === at),
+  );
   if (from && to && from.unit !== "date" && from.unit !== "time" && from.unit === to.unit) {
     named.push(Number(to.number?.parts.join(".")) > Number(from.number?.parts.join(".")) ? "increase" : "lower");
   }
@@ -56,7 +58,9 @@ function read(readBack: string | undefined, tool: string): Proposal {
   return {
     known: readBack !== undefined,
     forms: [written, spoken],
-    words: new Set([...written, ...spoken].flatMap(({ word, action }) => (action === "change" ? [word, action] : word))),
+    words: new Set(
+      [...written, ...spoken].flatMap(({ word, action }) => (action === "change" ? [word, action] : word)),
+    ),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
     undoes: actions.some((action) => UNDOING.has(action) || action === "return"),

@@ -67,7 +67,11 @@ function isInverted(answer: readonly Mention[], index: number): boolean {
   const startsClause =
     !before || isObject || is(before, `${AFFIRMING} GOOD CORRECT THANKS SUITS PROCEED and but also me is way do`);
   if (is(next, "DET")) return startsClause || !is(then, "one GOOD RIGHT CORRECT THING");
-  return (startsClause || is(before, "LIGHT CONFIRM")) && isOpen(next) && !(is(verb, "will") && next.isVerb && !is(then, "be"));
+  return (
+    (startsClause || is(before, "LIGHT CONFIRM")) &&
+    isOpen(next) &&
+    !(is(verb, "will") && next.isVerb && !is(then, "be"))
+  );
 }
 
 function asksToBeTold(answer: readonly Mention[], index: number): boolean {
@@ -103,7 +107,11 @@ function soundsLikeChecking(answer: readonly Mention[]): boolean {
 
 /** "Can you make it Friday?" and "what about 8?" ask for a change, and not for an answer. */
 export function requestsChange(question: readonly Mention[]): boolean {
-  const seeks = question.some((word, at) => is(word, "anything available availability opening try make change") || (is(word, "have") && is(question[at - 1], "you")));
+  const seeks = question.some(
+    (word, at) =>
+      is(word, "anything available availability opening try make change") ||
+      (is(word, "have") && is(question[at - 1], "you")),
+  );
   if (seeks && question.some(valueKind)) return true;
   return question.some((word, index) => {
     const [next, then] = [question[index + 1], question[index + 2]];

@@ -43,8 +43,12 @@ export function restatesPair(answer: readonly Mention[], index: number, { forms 
     const first = words.slice(at + 1, at + 5).find(isOpen);
     return words.filter(({ phrase }) => phrase === first?.phrase);
   };
-  const [word, [next]] = [answer[index]?.word, following(answer, index)];
-  return forms.some((form) => form.some((asked, at) => next && asked.word === word && following(form, at).some((each) => same(next, each))));
+  const [before, said, [next]] = [answer[index - 1], answer[index], following(answer, index)];
+  const isPair = (form: readonly Mention[], at: number): boolean =>
+    next
+      ? following(form, at).some((each) => same(next, each))
+      : is(said, "only") && isValue(before) && same(before, form[at - 1]);
+  return forms.some((form) => form.some((asked, at) => asked.word === said?.word && isPair(form, at)));
 }
 
 /** Whether a verb repeats what the read-back told of the past: "ordered by mistake". */
@@ -69,8 +73,20 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
     return wasUndone(said, proposal);
   }
   // A word that says which or how is a value, and has no synonyms: "my debit card", "for delivery".
-  const isKind = (isValue(answer[index + 1]) && answer[index + 1]?.phrase === said.phrase && !answer[index + 1]?.action && !answer[index + 1]?.number) || is(before, "by as");
-  if (!isVerb && isKind && !isPast(said.word) && !written.some(({ stem }) => stem === said.stem) && !isImplied(answer, index, proposal)) return false;
+  const isKind =
+    (isValue(answer[index + 1]) &&
+      answer[index + 1]?.phrase === said.phrase &&
+      !answer[index + 1]?.action &&
+      !answer[index + 1]?.number) ||
+    is(before, "by as");
+  if (
+    !isVerb &&
+    isKind &&
+    !isPast(said.word) &&
+    !written.some(({ stem }) => stem === said.stem) &&
+    !isImplied(answer, index, proposal)
+  )
+    return false;
   if (actions.has(action)) return true;
   if (isRecalled(said, proposal)) return true;
   const object = answer.slice(index + 1).find((each) => !is(each, "DET"));
@@ -80,7 +96,11 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   // An action that was only mentioned may be mentioned again in the same words: "with free cancellation".
   if (UNDOING.has(action) || REPLACING.has(action)) {
     const isQuoted = (asked: Mention, at: number): boolean =>
-      said.objectOf === "send" ? asked.objectOf === "send" : said.lead ? said.lead === asked.lead : written[at - 1]?.word === before?.word && !is(before, "DET PREP");
+      said.objectOf === "send"
+        ? asked.objectOf === "send"
+        : said.lead
+          ? said.lead === asked.lead
+          : written[at - 1]?.word === before?.word && !is(before, "DET PREP");
     return !isVerb && written.some((asked, at) => same(said, asked) && isQuoted(asked, at));
   }
   const givesBack = proposal.undoes || actions.has("refund");
@@ -91,11 +111,25 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   // To agree to a price is to agree to pay it. A lone "Bill" may be a name.
   if (action === "pay" && !givesBack && answer.length > 2 && mentions(proposal, CURRENCIES)) return true;
   if (action === "ship" && !givesBack && isMentioned(said, proposal)) return undefined;
+  if (action === "send" && !givesBack && written.some((each, at) => is(each, "go goes") && is(written[at + 1], "to")))
+    return true;
+  // Whatever is set for a day may be booked.
+  if (
+    action === "book" &&
+    !givesBack &&
+    !proposal.replaces &&
+    !actions.has("pay") &&
+    written.some((each) => valueKind(each) === "day")
+  )
+    return true;
   // "Order it" does not agree to cancelling an order, or to changing one.
   if (isVerb && MAKING.has(action) && (givesBack || [...actions].some((each) => REPLACING.has(each)))) return false;
   if (isUndone(answer, index) && isMentioned(said, proposal)) return undefined;
   // Whatever is asked about may be called the order or the booking.
-  return is(said, givesBack ? "order booking reservation" : "order booking reservation purchase") && is(answer[said.phrase - 1], "the my this") ? true : undefined;
+  return is(said, givesBack ? "order booking reservation" : "order booking reservation purchase") &&
+    is(answer[said.phrase - 1], "the my this")
+    ? true
+    : undefined;
 }
 
 /** "One biryani" restates "a biryani", and "three items" a list of three. */
@@ -119,9 +153,11 @@ function makesVerbOfThing(
   const said = answer[index] as Mention;
   const isWanted = is(answer[index - 1], "to") && is(answer[index - 2], "WANT");
   if (toolWords[0] === said.stem || !(isWanted || (said.isVerb && is(answer[index + 1], "it them me")))) return false;
-  const isOffered = (asked: Mention, before: Mention | undefined): boolean =>
-    asked.role !== "option" && (asked.isVerb || asked.pause !== "" || !(is(before, "DET") || isOpen(before)));
-  return !written.some((asked, at) => same(said, asked) && isOffered(asked, written[at - 1]));
+  const isOffered = (asked: Mention, at: number): boolean => {
+    const before = written[is(written[at - 1], "to") ? at - 2 : at - 1];
+    return asked.role !== "option" && (asked.isVerb || asked.pause !== "" || !(is(before, "DET") || isOpen(before)));
+  };
+  return !written.some((asked, at) => same(said, asked) && isOffered(asked, at));
 }
 
 /** "A card" may be another one than "your card", and "my orders" are more than "your order". */
@@ -129,8 +165,16 @@ function namesTheSame(answer: readonly Mention[], index: number, form: readonly 
   const said = answer[index] as Mention;
   const wasIndefinite = form.slice(Math.max(0, at - 4), at).some((each) => is(each, "a an"));
   if (said.action || said.number || said.role === "denied" || is(said, CURRENCIES)) return true;
-  const isAnother = !wasIndefinite && is(answer[index - 1], "a an") && answer[index + 1]?.phrase !== said.phrase;
-  return !isAnother && (((!wasIndefinite || form[at - 1]?.number !== undefined) && answer[said.phrase]?.number !== undefined) || !isNewPlural(said, form));
+  const isAnother =
+    !wasIndefinite &&
+    !isPast(form[at]?.word) &&
+    is(answer[index - 1], "a an") &&
+    answer[index + 1]?.phrase !== said.phrase;
+  return (
+    !isAnother &&
+    (((!wasIndefinite || form[at - 1]?.number !== undefined) && answer[said.phrase]?.number !== undefined) ||
+      !isNewPlural(said, form))
+  );
 }
 
 function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
@@ -138,20 +182,30 @@ function isNewPlural(said: Mention, readBack: readonly Mention[]): boolean {
   if (!isPlural(said)) return false;
   const matches = readBack.filter((asked) => same(said, asked) && !asked.isVerb);
   // The "tire" of "tire rotation" has no number.
-  const isHead = (asked: Mention): boolean => readBack.findLast(({ phrase, number }) => phrase === asked.phrase && !number) === asked;
+  const isHead = (asked: Mention): boolean =>
+    readBack.findLast(({ phrase, number }) => phrase === asked.phrase && !number) === asked;
   return matches.length === 1 && !matches.some(isPlural) && (valueKind(said) !== undefined || matches.some(isHead));
 }
 
-function keepsRole(answer: readonly Mention[], index: number, form: readonly Mention[], at: number, { replaces }: Proposal): boolean {
+function keepsRole(
+  answer: readonly Mention[],
+  index: number,
+  form: readonly Mention[],
+  at: number,
+  { replaces }: Proposal,
+): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
   if (said.role === "option" || asked.role === "option") return false;
-  if ((said.role === "limit") !== (asked.role === "limit")) return false;
+  // "The 28th" restates "until the 28th" if there is no other date that it could replace.
+  const isOnly = !said.lead && !form.some((each) => each.role !== "limit" && (valueKind(each) || each.unit));
+  if ((said.role === "limit") !== (asked.role === "limit") && !(isOnly && !said.role)) return false;
   if ((said.role === "denied") !== (asked.role === "denied")) return said.role === "denied" && asked.role === "old";
   // What is undone is not the card that a refund goes to, nor a thing that is named beside the one asked about.
   if (isUndone(answer, index) && !said.number) {
     const hasObject = form.some((each, place) => isValue(each) && isUndone(form, place));
     const isBeside = !asked.objectOf || (asked.lead !== undefined && asked.lead !== "for");
-    if ((hasObject && isBeside) || asked.lead === "to" || (asked.lead === "on" && is(said, `card ${CARDS}`))) return false;
+    if ((hasObject && isBeside) || asked.lead === "to" || (asked.lead === "on" && is(said, `card ${CARDS}`)))
+      return false;
   }
   const isTarget = isAfter(answer, index, "to into");
   const [one, other] = [said.objectOf, asked.objectOf];
@@ -165,8 +219,14 @@ function keepsRole(answer: readonly Mention[], index: number, form: readonly Men
   // An old value alone asks to keep it. It may lead to the new one, or be what is changed.
   const goesOn = answer.slice(index + 1).some((each) => is(each, other === "exchange" ? "to for with" : "to into"));
   // "The white keyboard" is the "white one" that replaces "the black keyboard".
-  const isRenamed = said.phrase < index && form[at + 1]?.phrase !== asked.phrase &&
-    form.some((each, place) => each.role === "new" && same(each, answer[index - 1]) && is(form[place + 1], "one"));
+  const isRenamed =
+    said.phrase < index &&
+    asked.phrase < at &&
+    !valueKind(said) &&
+    form[at + 1]?.phrase !== asked.phrase &&
+    form.some(
+      (each, place) => each.role === "new" && same(each, answer[index - 1]) && form[place + 1]?.phrase !== each.phrase,
+    );
   if (isRenamed) return true;
   const isChanged = one && REPLACING.has(one) && !is(answer[index - 1], "for on at");
   return said.role !== "new" && !isTarget && (!replaces || goesOn || isChanged === true);

@@ -115,8 +115,8 @@ function markOptions(words: Mention[]): void {
   for (const [index, word] of words.entries()) {
     const [before, after] = [words[index - 1], words.slice(index + 1, index + 5)];
     if (is(word, "can may could") && is(before, "you")) mark(after.filter((each) => each.isVerb || is(each, "off")));
-    if (is(word, "which") && (word.pause === "." || is(before, "CONFIRM know me")))
-      mark(words.slice(index));
+    if (is(word, "right option") && is(after[0], "to") && is(before, "DET")) mark(after.slice(1, 2));
+    if (is(word, "which") && (word.pause === "." || is(before, "CONFIRM know me"))) mark(words.slice(index));
     const other = after.find((each) => !is(each, "DET PREP"));
     if (is(word, "or") && isValue(before) && isValue(other))
       mark(words.filter(({ phrase }) => phrase === before.phrase || phrase === other.phrase));
@@ -157,7 +157,12 @@ function markDirection(clause: Mention[]): void {
   const counted = clause.filter((each, index) => each.role === "old" && clause[index - 1]?.number && !each.pause);
   for (const noun of [head, ...counted]) if (noun && !valueKind(noun)) noun.role = undefined;
   // An amount that is moved to an account is not replaced by it.
-  if (from < 0 && !swaps && !clause.slice(to).some(({ unit }) => unit === "money") && clause.some(({ role, unit }) => role === "old" && unit === "money")) {
+  if (
+    from < 0 &&
+    !swaps &&
+    !clause.slice(to).some(({ unit }) => unit === "money") &&
+    clause.some(({ role, unit }) => role === "old" && unit === "money")
+  ) {
     for (const each of clause) if (each.role === "old") each.role = undefined;
   }
   if (to >= 0 && (start >= 0 || clause[to + 1]?.kind === undefined)) mark("new", to, "from with and");
@@ -174,7 +179,9 @@ function markDenied(mentions: Mention[]): void {
     // The denial may come last: "lunch is not included", "Insurance: no."
     const subject = mentions.slice(Math.max(0, index - 2), index).findLast((each) => !is(each, "BE AUX"));
     const [next, then] = mentions.slice(index + 1, index + 3);
-    const isLast = is(mention, "not") ? !mention.pause && isPast(is(next, "be") ? then?.word : next?.word) : is(mention, "no none") && mention.pause === "," && (!next || next.pause === ".");
+    const isLast = is(mention, "not")
+      ? !mention.pause && isPast(is(next, "be") ? then?.word : next?.word)
+      : is(mention, "no none") && mention.pause === "," && (!next || next.pause === ".");
     if (isLast && isValue(subject)) for (const each of mentions) if (each.phrase === subject.phrase) each.role = role;
     let begun = false;
     for (const next of mentions.slice(index + 1, index + 6)) {

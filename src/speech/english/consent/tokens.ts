@@ -1,7 +1,7 @@
 import { isPast, stem as stemOf } from "../word-forms.js";
 import { HESITATION, MONTH } from "../vocabulary.js";
 import { type Action, actionOf } from "./actions.js";
-import { type Numeral, readNumber, sameNumber } from "./numbers.js";
+import { type Numeral, digitsOf, readNumber, sameNumber } from "./numbers.js";
 import { COMPOUNDS, type WordClass, classOf } from "./word-classes.js";
 
 /** A word, a compound or a whole number. */
@@ -43,6 +43,8 @@ const SPELLINGS: Record<string, string> = {
   yall: "you",
   onto: "to",
   thru: "through",
+  till: "until",
+  til: "until",
   appt: "appointment",
   // Two names for one thing.
   house: "home",
@@ -90,7 +92,7 @@ export function tokensOf(text: string): Token[] {
     const isCapital = index > 0 && pause !== "." && /\p{Lu}/u.test(text[at] ?? "");
     tokens.push(
       number
-        ? { word: word === "a" ? "one" : word, stem: number.parts.join(""), at, pause, isCapital, number }
+        ? { word: word === "a" ? "one" : word, stem: digitsOf(number), at, pause, isCapital, number }
         : { word, stem, at, pause, isCapital, kind },
     );
     index += length;
@@ -139,13 +141,20 @@ function settle(token: Token, before: Token | undefined, after: Token | undefine
   const beside = before?.number ?? (after?.pause === "" ? after.number : undefined);
   if (token.word === "am" && before?.number) Object.assign(token, { word: "a_m", stem: "a_m", kind: undefined });
   if (token.word === "may" && (beside || is(before, "PREP"))) token.kind = undefined;
-  if (is(token, "hold forward decline refuse") && is(after, "DET it them that") && !after?.pause) token.kind = undefined;
-  if (is(token, "hold") && !token.pause && before && (is(before, "DET") || !before.kind) && !is(after, "on up")) token.kind = undefined;
+  if (is(token, "hold forward decline refuse") && is(after, "DET it them that") && !after?.pause)
+    token.kind = undefined;
+  if (is(token, "hold") && !token.pause && before && (is(before, "DET") || !before.kind) && !is(after, "on up"))
+    token.kind = undefined;
   if (is(token, "checked") && after && !after.kind && !after.pause) token.kind = undefined;
+  // "Off the old plan and onto the new."
+  if (is(token, "off") && is(after, "DET") && (!before || is(before, "YES")))
+    Object.assign(token, { word: "from", kind: "PREP" });
   if (token.word === "work" && is(before, "DET for at from")) token.kind = undefined;
   if (token.word === "one" && token.number?.parts.join("") === "1" && token.pause === "") {
     const counts = after?.pause === "" && !after.kind && !actionOf(after.stem) && !/(?:ing|ed)$/.test(after.word);
-    const isPronoun = is(before, "the that this same RIGHT CORRECT GOOD") || (before && !before.kind && (!before.action || before.action === "send"));
+    const isPronoun =
+      is(before, "the that this same RIGHT CORRECT GOOD") ||
+      (before && !before.kind && (!before.action || before.action === "send"));
     if (isPronoun && !counts) Object.assign(token, { stem: "one", kind: "THING", number: undefined });
   }
   if (!token.kind) token.action = actionOf(token.stem);
