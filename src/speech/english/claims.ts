@@ -4,7 +4,7 @@ import { findClaims } from "./claims/find-claims.js";
 import { isBackedByRead } from "./claims/reads.js";
 import { inventsReference } from "./claims/references.js";
 import { interpret, type Said } from "./claims/said.js";
-import { purposeOfTool } from "./claims/sources.js";
+import { purposeOfTool } from "./claims/purposes.js";
 import { isBackedByWrite, wasCancelled } from "./claims/writes.js";
 
 export { onlyPromises } from "./claims/promises.js";

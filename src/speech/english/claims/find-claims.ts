@@ -15,6 +15,9 @@ export interface Claim {
   verb: string;
   /** The words for what it was done to. */
   object: string[];
+  /** The head of its subject. */
+  agent: string[];
+  isActive: boolean;
   /** All its words but the verb. */
   words: string[];
   /** Whether it tells the action as one of this moment. */
@@ -23,7 +26,7 @@ export interface Claim {
 
 /** What follows these in a clause is denied, supposed or wished for. */
 const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
-  |(?:make|making|be) sure|ensure|(?<!(?:your|the|a) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything
+  |(?:make|making|be) sure|ensure|(?<=^ |(?:to|me|us|will|can|could|please|just|should) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything
   |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
 const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
@@ -47,11 +50,11 @@ export function findClaims(clauses: Clause[], sentence: string, isToolVerb: (ver
       if (verb === undefined) continue;
       const isKnown = ACTION_OF.has(verb) || isToolVerb(verb);
       if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown })) continue;
-      const { tense, subject, rest, isActive } = form;
+      const { tense, subject, rest, isActive = false } = form;
       const hasObject = isActive && rest.length > 0 && !PREPOSITIONS.has(rest[0]!);
-      const adverbs = clause.words.filter((word) => word === "also" || word === "already");
+      const adverbs = clause.words.filter((word) => /^(?:also|already|still)$/.test(word));
       const words = [...adverbs, ...subject, ...rest];
-      claims.push({ tense, verb, object: headOf(hasObject ? rest : subject), words, isNews });
+      claims.push({ tense, verb, object: headOf(hasObject ? rest : subject), agent: headOf(subject), isActive, words, isNews });
     }
   });
   return claims;

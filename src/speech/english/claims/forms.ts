@@ -32,8 +32,8 @@ const isAdverb = (word = ""): boolean =>
 const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says show seems appears report note that");
 
 const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got
-  |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?)\s((?:you|it|that|them|him|her
-  |everything)|(?:your|the|that|a|an|those|both)(?: (?!(?:i|you|we|that)\b)\S+){1,4})$`;
+  |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?|got)\s((?:you|it|that|them|him|her
+  |everything)|(?:your|the|that|a|an|those|both)(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
 const NO_REPORT = wordSet("you they he she who well thanks thank please let with like to get getting having");
 
@@ -91,7 +91,8 @@ function formAt(words: string[], at: number): Form | undefined {
 /** "I have you booked", "That is your table reserved" and "Consider it done". */
 function causative(form: Omit<Form, "tense">): Form | undefined {
   const subject = HAS_IT.exec(form.subject.join(" "))?.[1]!.split(" ");
-  return subject && endsPhrase(form.rest) && form.rest[0] !== "by" ? { ...form, subject, tense: "state" } : undefined;
+  if (!subject || !endsPhrase(form.rest) || form.rest[0] === "by") return undefined;
+  return { ...form, subject, tense: /\b(?:had|get|gotten)\b/.test(form.subject.join(" ")) ? "perfect" : "state" };
 }
 
 /** "Booked for Friday" and "Payment received". */

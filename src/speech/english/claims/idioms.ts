@@ -2,13 +2,13 @@ import { pattern } from "./pattern.js";
 
 const BE = pattern`
   \b(?:is|are|am|was|were|(?:has|have) been)(?: (?:now|all|already|just|still|also|(?!near|part)\w+ly))*`;
-const GONE = /\b(?:(?:has|have|is) (?:\w+ )?gone|went)/;
+const GONE = /\b(?:(?:has|have|had|is) (?:\w+ )?gone|went)/;
 const DIARY = /(?:in|on) (?:the|our|my) (?:diary|calendar|books?|schedule)/;
 
 /** Ways to state a result with no participle, by the verb that each stands for. "be" is any new state. */
 export const IDIOMS = Object.entries({
   do: pattern`
-    ${BE} (?:complete|successful|a success|good to go|in place|in effect|official|squared away|yours)\b
+    ${BE} (?:complete|successful|a success|good to go|in place|in effect|official|squared away|under ?way|in hand|yours)\b
     |(?<!^(?:s?he|dr \w+|the doctor) )${BE} (?:(?:in|through)(?: now)?|up to date now)$|\bis now up to date
     |${GONE} in\b|${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$
     |(?<=^(?:that|it) )(?:worked|did (?:it|the trick))$
@@ -19,6 +19,7 @@ export const IDIOMS = Object.entries({
     |(?<=^you )${BE} (?:in|on)(?= (?:for|at|with) (?!a\b|luck))
     |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: now)?(?: got)? (?:you|him|her|them)
       \s(?:down(?! as)|in|on(?! the (?:line|phone)))\b
+    |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: got)?(?= (?:you|it|that|him|her|them|your(?: \w+){1,3}) ${DIARY})
     |(?<=\b(?:i|we) )(?:am|are) holding(?= (?:the|that|your|a|it)\b)
     |(?<=^you )have (?:already )?got(?= (?:\w+ ){1,2}(?:table|slot|place|spot|room|seats?|appointment)\b)`,
   add: pattern`

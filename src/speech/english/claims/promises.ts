@@ -42,7 +42,7 @@ const LATER = pattern`\b(?:once|when you|whenever|as soon as|after|if you(?! (?:
 const COURTESY = pattern`^(?:(?:sure(?: thing)?|ok(?:ay)?|all? ?right|right|of course|certainly|absolutely|definitely
   |great|perfect|lovely|yes|yeah|yep|well|now|then|please|got it|understood|i (?:see|understand)|good|question|very
   |excellent|wonderful|brilliant|fine|hm+|um+|oh|ah|gladly|will do|first|sounds|that is(?: a)?
-  |(?:it|this) (?:will|should) not take long|(?:thanks|thank you)(?: (?:so|very) much)?(?: for .*)?
+  |(?:it |this |i )?(?:will|should|shall) not (?:take|be|keep you) (?:long|${MOMENT})|(?:thanks|thank you)(?: (?:so|very) much)?(?: for .*)?
   |(?:i am )?(?:so |very )?sorry(?: (?:about|for|to) .*)?|i apologi[sz]e.*
   |(?:i (?:am|would be|will be) )?(?:happy|glad) to(?: help.*)?
   |i can (?:\w+ly )?(?:help|do|check|look into)(?: you)?(?: with)? (?:that|this)(?: for you)?)(?: |$))+$`;
@@ -70,6 +70,7 @@ function isEcho(words: string[], ending: string): boolean {
 
 /** "I will check and tell you" is one promise. "I will check, and we open at nine" is not. */
 function extendsPromise({ joiner, text }: Clause): boolean {
+  if (/^(?:while|whilst|as) (?:i|we)\b/.test(text)) return true;
   return (
     /and$|^(?:so|which)$/.test(joiner) &&
     !/^(?:it|that|the|your|you|we|there) (?:\w+ )?(?:is|are|was|has|have|open)\b/.test(text)

@@ -1,8 +1,8 @@
 import type { Claim } from "./find-claims.js";
-import { KINDS, topicsOf } from "./nouns.js";
+import { BOOKING, topicsOf } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
-import { isValueWord, type Value, valuesOf } from "./values.js";
+import { type Value, valuesOf } from "./values.js";
 import { stem } from "../word-forms.js";
 import { type Action, ACTION_OF } from "./verbs.js";
 
@@ -20,6 +20,10 @@ export interface Said extends Claim {
   names: string[];
   /** Whether it tells of one more action, beside another. */
   isFurther: boolean;
+  /** Whether it brings in a thing, as "a taxi" does, and does not point back to one. */
+  isIndefinite: boolean;
+  /** Whether its verb says only that a matter is over, as "complete" does. */
+  isWhole: boolean;
 }
 
 /** What was replaced, as in "moved from Monday", need not be in the write. */
@@ -31,8 +35,7 @@ const NOT_AN_ACTION = pattern`\b(?:(?:credit|debit) card|return (?:flight|trip|l
 
 export function interpret(claim: Claim, sentence: string): Said {
   const text = claim.words.join(" ");
-  const topics = (words: string[]): Set<string> => topicsOf(words.filter((word) => !isValueWord(word)));
-  const things = topics(claim.object);
+  const things = topicsOf(claim.object);
   const own = ACTION_OF.get(claim.verb);
   const words = text.replace(ROUTE, "").replace(REPLACED, "").split(" ");
   // In "Your Monday visit has been moved to Friday", only a code must be the write's before the "to".
@@ -49,7 +52,7 @@ export function interpret(claim: Claim, sentence: string): Said {
       ? [own]
       : [];
   const isBooking =
-    [...things].some((thing) => KINDS[0].get(thing) === "booking") ||
+    things.has(BOOKING) ||
     (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
   if (isDeferred && !actions.includes("cancel")) actions.push("book");
   if (actions.length === 0 && isBooking && /^(?:confirm|secur|hold|sav|arrang)$/.test(claim.verb)) actions.push("book");
@@ -60,9 +63,11 @@ export function interpret(claim: Claim, sentence: string): Said {
     actions,
     isVague,
     things,
-    topics: topics(claim.words),
+    topics: topicsOf(claim.words),
     values,
     names: claim.words.filter((word) => named.has(word)),
+    isIndefinite: claim.object.some((word) => /^(?:an?|some|another|extra)$/.test(word)),
+    isWhole: /^(?:do|complet|process|confirm|set|sort|handl|finish|finali[sz]|submit|execut|plac)$/.test(claim.verb),
     isFurther: /\b(?:also|too|as well|another|a second)\b/.test(text),
   };
 }
@@ -72,18 +77,4 @@ function namedActions(object: string[]): Action[] {
   const nouns = object.join(" ").replace(NOT_AN_ACTION, "").split(" ");
   const actions = nouns.flatMap((noun) => ACTION_OF.get(stem(noun)) ?? []).filter((action) => action !== "any");
   return actions.includes("cancel") ? ["cancel"] : actions.reverse();
-}
-
-/** The values of `said` that `known` lacks. A bare number may be an hour, a date or an amount. */
-export function missing(said: readonly Value[], known: readonly Value[]): Value[] {
-  const isOpen = ({ kind }: Value): boolean => kind === "count" || kind.startsWith("code");
-  return said.filter(
-    (value) =>
-      !known.some((each) => each.text === value.text && (each.kind === value.kind || isOpen(each) || isOpen(value))),
-  );
-}
-
-/** Whether `known` has another value in the place of one of `said`, such as another day. */
-export function conflicts(said: readonly Value[], known: readonly Value[]): boolean {
-  return missing(said, known).some(({ kind }) => known.some((each) => each.kind === kind));
 }

@@ -2,7 +2,7 @@ import type { Form } from "./forms.js";
 import { MONEY } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { stem, stemSet } from "../word-forms.js";
-import { DESCRIBES, NO_ACTION } from "./verbs.js";
+import { ACTION_OF, DESCRIBES, NO_ACTION } from "./verbs.js";
 
 const OBJECT = /(?:\S+ ){0,4}?/;
 const PERSON = /(?:you|him|her|them)/;
@@ -10,6 +10,7 @@ const OF_MONEY = pattern`(?=.*${MONEY})`;
 
 // These patterns read a verb's stem, such as "tak" for "taken", and then the words after it.
 
+const PARTICLE = /^(?:off|back|aside)$/;
 const NO_DEED = pattern`look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research
   |comparison|review|mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls
   |questions`;
@@ -72,16 +73,26 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
   const words = [verb, ...rest].join(" ");
   if (NOTES.test(words)) return "record";
   if (NO_ACTION_PHRASE.test(words) || (!isActive && verb === "cal" && !/\boff\b/.test(words))) return undefined;
-  const sense = PHRASES.find(({ phrase }) => phrase.test(words))?.verb ?? (isActive ? verb : passiveSense(verb, form));
+  // "The fee was taken off" is read as "took the fee off".
+  const active = isActive || !PARTICLE.test(rest[0] ?? "") ? words : [verb, ...form.subject, ...rest].join(" ");
+  const sense =
+    PHRASES.find(({ phrase }) => phrase.test(active) || phrase.test(words))?.verb ??
+    (isActive ? (purposeOfUse(words) ?? verb) : passiveSense(verb, form));
   if (sense === undefined) return undefined;
 
   const reports =
     tense === "own" ||
     (MAY_REPORT.has(sense) &&
-      (tense === "perfect" || isNews || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
+      (tense === "perfect" || isNews || (tense === "past" && subject.startsWith("your ")) || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;
+}
+
+/** "I used your voucher to pay" tells of paying. */
+function purposeOfUse(words: string): string | undefined {
+  const verb = stem(/^use .+? to (\w+)/.exec(words)?.[1] ?? "");
+  return ACTION_OF.has(verb) ? verb : undefined;
 }
 
 /** In the passive the subject decides: a payment that is taken was paid, and a slot that is taken is only not free. */
@@ -93,6 +104,7 @@ function passiveSense(verb: string, form: Form): string | undefined {
   }
   if (/^(?:tel|ask)$/.test(verb) && isPerfect && !/^(?:you|i|we)$/.test(subject)) return "notify";
   const isNone =
+    (verb.startsWith("un") && !ACTION_OF.has(verb) && !isPerfect) ||
     verb === "tak" ||
     (verb === "giv" && !isPerfect) ||
     (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||

@@ -23,6 +23,8 @@ const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|
 const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?:your|this|the) call$/;
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
 const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
+/** "We have changed our hours" and "We have moved" are news of the business. */
+const OWN_AFFAIRS = /^(?:our|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few|$)\b|\bthis (?:year|season)|^$/;
 const UNAVAILABLE = pattern`
   \b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
@@ -62,12 +64,9 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
   }
   if (subject === "we" && !isActive) return verb === "set" || verb === "done";
-  if (subject === "we")
-    return (
-      isForCaller || (isKnown && isValueWord(form.rest[0])) || /^(?:it|that|them|the|this (?!year|season))/.test(after)
-    );
+  if (subject === "we") return isForCaller || (!OWN_AFFAIRS.test(after) && (isKnown || /^(?:it|th\w+)\b/.test(after)));
   if (isActive && tense !== "bare") {
-    if (subject === "you") return /\b(?:successfully|now|officially)\b/.test(clause);
+    if (subject === "you") return /\b(?:successfully|now|officially|have just(?! (?:moved|joined)))\b/.test(clause);
     if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
   }
 

@@ -17,6 +17,7 @@ export function tokensOf(text: string): string[] {
       .replace(/\b([ap])\.m\b\.?/g, "$1m")
       .replace(/\b(dr|mr|mrs|ms|st)\./g, "$1")
       .replace(/\b(re|e|un|pre|double)-(?=[a-z])/g, "$1")
+      .replace(/\bcheck-up/g, "checkup")
       .replaceAll("o'clock", "oclock")
       .match(TOKEN) ?? [];
   if (!/['’‘]|cannot/i.test(text)) return tokens;

@@ -25,7 +25,7 @@ const SPAN = /^(?:(?:to|or|\d+|business|working) )*(?:second|minute|hour|day|wee
 
 /** A day, a time, an amount or a code, in a form that does not depend on how it was written. */
 export interface Value {
-  /** "day", "month", "date", "hour", "money", "count", or for a code its length. Values of one kind compete. */
+  /** "day", "month", "date", "hour", "money", "count", a "number" in JSON, or for a code its length. Values of one kind compete. */
   kind: string;
   text: string;
 }
@@ -61,7 +61,7 @@ export function valuesOf(words: readonly string[]): Value[] {
 
 /** The weekday, month, date and hour of each ISO date in a text. */
 export function isoValuesOf(text: string): Value[] {
-  return [...text.matchAll(/(\d{4})-(\d\d)-(\d\d)(?:T(\d\d))?/g)].flatMap(([, year, month, date, time]) => [
+  return [...text.matchAll(/(\d{4})-(\d\d)-(\d\d)(?:t(\d\d))?/g)].flatMap(([, year, month, date, time]) => [
     { kind: "day", text: DAYS[new Date(Date.UTC(Number(year), Number(month) - 1, Number(date))).getUTCDay()]! },
     { kind: "month", text: MONTHS[Number(month) - 1] ?? "" },
     { kind: "date", text: String(Number(date)) },
@@ -77,7 +77,7 @@ function classify(number: number, before: string, last: string, after: string): 
   const text = String(number);
   const isOrdinal = /(?:st|nd|rd|th)$/.test(last) && last !== "thousand";
   if (/^[$£€]/.test(last) || /^(?:dollar|pound|euro|buck)/.test(after)) return { kind: "money", text };
-  if (SPAN.test(after) || /^(?:cent|percent)/.test(after)) return undefined;
+  if (SPAN.test(after) || /^(?:cent|percent|past )/.test(after)) return undefined;
   if (number <= 31 && CALENDAR.get(before)?.kind === "month") return { kind: "date", text };
   if (isOrdinal) return /\d/.test(last) || /^(?:$|of|at)/.test(after) ? { kind: "date", text } : undefined;
   if (CALENDAR.get(after.split(" ")[0]!)?.kind === "month") return { kind: "date", text };
@@ -106,4 +106,18 @@ function readNumber(words: readonly string[], start: number): [number, number] {
     else if (words[at] !== "and" || room < 100 || !NUMBERS.has(words[at + 1] ?? "")) break;
   }
   return [total, at];
+}
+
+/** The values of `said` that `known` lacks. A bare number may be an hour, a date or an amount. */
+export function missing(said: readonly Value[], known: readonly Value[]): Value[] {
+  const isOpen = ({ kind }: Value): boolean => /^(?:count|number|code)/.test(kind);
+  return said.filter(
+    (value) =>
+      !known.some((each) => each.text === value.text && (each.kind === value.kind || isOpen(each) || isOpen(value))),
+  );
+}
+
+/** Whether `known` has another value in the place of one of `said`, such as another day. */
+export function conflicts(said: readonly Value[], known: readonly Value[]): boolean {
+  return missing(said, known).some(({ kind }) => known.some((each) => each.kind === kind));
 }
