@@ -33,7 +33,7 @@ const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|men
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
 const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|all i need)\b/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
-const NEWS = /\b(?:now|just|successfully|officially|today|for you|immediately)\b/;
+const NEWS = /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|immediately)\b/;
 
 /** The claims in the clauses of a sentence. `isToolVerb` tells whether one of the bot's tools is named by a stem. */
 export function findClaims(clauses: Clause[], sentence: string, isToolVerb: (verb: string) => boolean): Claim[] {

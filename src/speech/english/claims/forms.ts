@@ -47,7 +47,7 @@ export function formsIn(words: string[]): Form[] {
     const before = text.slice(0, match.index).match(/\S+/g) ?? [];
     const rest = text.slice(match.index + match[0].length).match(/\S+/g) ?? [];
     if (verb === "be" && forms.length > 0) break;
-    const tense = /\b(?:went|was|were|came)\b/.test(match[0])
+    const tense = before.at(-1) === "i" && match[0].startsWith("got") ? "own" : /\b(?:went|was|were|came)\b/.test(match[0])
       ? "past"
       : /gone|come/.test(match[0])
         ? "perfect"

@@ -41,6 +41,6 @@ export const IDIOMS = Object.entries({
     \b(?:is|are) (?:now|officially)\b(?! not| no)
     |\bnow (?:has|have|shows?|stands?|reads?|includes?|goes|ends|starts|runs)\b
     |(?<=^your (?:new|updated) (?:\w+ )?(?:address|email|number|password|pin|plan|appointment|time|date|seat|limit) )is\b
-    |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^your .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,2} now$)
+    |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^(?:your|the|that) .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,3} (?<!right )now$)
     |\b(?:is|are)(?= (?:active|live|on|off) (?:now|again)$)`,
 });

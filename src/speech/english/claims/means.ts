@@ -108,7 +108,7 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (handsOn && !shares(actions, ACQUIRES) && (actions.length > 0 || shares(things, HANDS_ON))) return true;
   // "The transaction is complete" points back to the write, where "I have arranged a wheelchair" brings in a new thing.
   if (!isVague || actions.length > 0) return false;
-  return shares(said.topics, purpose.topics) || (!said.isIndefinite && said.isWhole && !unused.some(isOutdone));
+  return shares(said.topics, purpose.topics) || (!said.isIndefinite && (said.isWhole || things.size === 0) && !unused.some(isOutdone));
 }
 
 function actionsOf({ purpose, source }: Write, told: string[]): Actions {

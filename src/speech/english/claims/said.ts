@@ -20,6 +20,8 @@ export interface Said extends Claim {
   names: string[];
   /** Whether it tells of one more action, beside another. */
   isFurther: boolean;
+  /** Whether it is told as something from before. */
+  isEarlier: boolean;
   /** Whether it brings in a thing, as "a taxi" does, and does not point back to one. */
   isIndefinite: boolean;
   /** Whether its verb says only that a matter is over, as "complete" does. */
@@ -66,6 +68,7 @@ export function interpret(claim: Claim, sentence: string): Said {
     topics: topicsOf(claim.words),
     values,
     names: claim.words.filter((word) => named.has(word)),
+    isEarlier: claim.tense === "past" || /\b(?:already|still|since|last)\b/.test(text),
     isIndefinite: claim.object.some((word) => /^(?:an?|some|another|extra)$/.test(word)),
     isWhole: /^(?:do|complet|process|confirm|set|sort|handl|finish|finali[sz]|submit|execut|plac)$/.test(claim.verb),
     isFurther: /\b(?:also|too|as well|another|a second)\b/.test(text),

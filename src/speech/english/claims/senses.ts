@@ -59,7 +59,7 @@ const PHRASES = Object.entries({
 }).map(([verb, phrase]) => ({ verb: stem(verb), phrase: pattern`^${phrase}` }));
 
 /** These describe in "It is fixed at $50", and report in "It has been fixed". */
-const MAY_REPORT = stemSet("fix link attach connect disconnect accept include discount insure");
+const MAY_REPORT = stemSet("fix link attach connect disconnect accept include discount insure protect");
 const LOOKS = stemSet("check get find verify");
 
 /** The stem of the action that a form tells of, or undefined if it tells of none. */
@@ -80,10 +80,11 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
     (isActive ? (purposeOfUse(words) ?? verb) : passiveSense(verb, form));
   if (sense === undefined) return undefined;
 
+  if (sense === "cover" && tense === "state" && isNews) return "be";
   const reports =
     tense === "own" ||
     (MAY_REPORT.has(sense) &&
-      (tense === "perfect" || isNews || (tense === "past" && subject.startsWith("your ")) || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
+      (tense === "perfect" || isNews || (sense === "accept" && subject.startsWith("your ")) || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;

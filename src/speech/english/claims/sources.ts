@@ -6,7 +6,7 @@ import { pattern } from "./pattern.js";
 import { namesOf, tokensOf } from "./tokens.js";
 import { isoValuesOf, type Value, valuesOf } from "./values.js";
 
-const EMPTY_FIELD = /"[\w ]+": ?(?:false|null|0(?![.\d])|\[\]|\{\}|"(?:no|none|)")/g;
+const EMPTY_FIELD = /"[\w ]+": ?(?:false|null|0(?![.\d])|\[\]|\{\}|"(?:no|none|not \w+|)")/g;
 const NUMBER_FIELD = /"([a-z ]+)": ?"?(\d+(?:\.\d+)?)"?(?= ?(?:[,}]|$))/g;
 const NOT_SO = pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing))
   (?: [a-z']+){1,3}`;

@@ -1,6 +1,8 @@
 import { CONDITION } from "./clauses.js";
 import type { Form } from "./forms.js";
-import { DETERMINERS, headOf } from "./nouns.js";
+import { headOf, isKind, MONEY, topicsOf } from "./nouns.js";
+import { stem } from "../word-forms.js";
+import { ACTION_OF } from "./verbs.js";
 import { pattern } from "./pattern.js";
 import { isValueWord } from "./values.js";
 
@@ -76,6 +78,8 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     case "past":
       return isPersonal || isNews || isKnown;
     case "bare":
+      // In "The other driver reversed into you" the subject did it.
+      if (/^(?:the|an?) /.test(subject) && !isMatter(head)) return false;
       if (/^(?:ended|started|opened|closed) (?:in|on|at)\b/.test(`${verb} ${after}`)) return false;
       return isKnown
         ? !isRule(clause, false)
@@ -98,7 +102,7 @@ function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNew
     return false;
   if (isPersonal) return true;
   const isPlural =
-    !DETERMINERS.has(head[0] ?? "") && /[^su]s$/.test(subject) && clause.includes(" are ") && !head.some(isValueWord);
+    !/^(?:the|these|those|both)$/.test(head[0] ?? "") && /[^su]s$/.test(subject) && clause.includes(" are ") && !isValueWord(head[0]);
   if (isPlural && rest.length === 0) return /^(?:booked|reserved|confirmed|cancell?ed|ordered)$/.test(verb);
   if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
@@ -112,6 +116,11 @@ function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNew
   return isKnown || (isDefinite && rest.length === 0);
 }
 
+/** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */
+function isMatter(head: string[]): boolean {
+  return [...topicsOf(head)].some(isKind) || MONEY.test(head.join(" ")) || head.some((word) => ACTION_OF.has(stem(word)));
+}
+
 function isRule(clause: string, isCallers: boolean): boolean {
   const rest = clause.replace(SPAN, "");
   return (!isCallers && rest !== clause) || AS_A_RULE.test(rest) || CONDITION.test(rest);
@@ -119,7 +128,8 @@ function isRule(clause: string, isCallers: boolean): boolean {
 
 /** "The limit is now $500", and not "It is now five o'clock" or "The slot is now free". */
 function isNewState(subject: string, after: string): boolean {
-  if (!/^(?:the .*|[a-z]+)$/.test(subject)) return false;
+  if (!/^(?:(?:the|that|an? new) .*|[a-z]+)$/.test(subject)) return false;
+  if (/\binstead\b|^open\b.* for (?:the|your?)\b/.test(after)) return true;
   if (/^(?:open|closed|available|unavailable|free|full|too|possible|time|out|back|\w+ing)\b/.test(after)) return false;
   return subject !== "it" || !/^(?:\d|half|quarter|\w+ oclock)/.test(after);
 }
