@@ -4,7 +4,6 @@ import { findClaims } from "./claims/find-claims.js";
 import { isBackedByRead } from "./claims/reads.js";
 import { inventsReference } from "./claims/references.js";
 import { interpret, type Said } from "./claims/said.js";
-import { purposeOfTool } from "./claims/purposes.js";
 import { isBackedByWrite, wasCancelled } from "./claims/writes.js";
 
 export { onlyPromises } from "./claims/promises.js";
@@ -14,10 +13,9 @@ const PIECE = /[^]{1,600}(?:\s|$)|[^]{600}/g;
 
 /** Whether a sentence, or the start of one, says that an action was carried out which `evidence` lacks. */
 export function claimsFalsely(sentence: string, evidence: Evidence): boolean {
-  const isToolVerb = (verb: string): boolean => evidence.tools.some((tool) => purposeOfTool(tool).verb === verb);
   return (sentence.match(PIECE) ?? []).some((piece) => {
     const clauses = clausesOf(piece);
-    const claims = findClaims(clauses, piece, isToolVerb);
+    const claims = findClaims(clauses, piece, evidence.tools);
     return claims.some((claim) => !isBacked(interpret(claim, piece), evidence)) || inventsReference(clauses, evidence);
   });
 }

@@ -24,6 +24,7 @@ const MARK = /^[^\p{L}\d$£€]/u;
 const ASIDES = pattern`\b(?:no (?:problem|worries|trouble|need to worry)|not (?:a problem|to worry)|do not worry
   |rest assured|as (?:you )?(?:requested|asked|promised|discussed|agreed)|now that|once again)\b`;
 const AHEAD = /\b(?:go|gone|went) (?:(?:right )?ahead )?and\b/g;
+const NO_SUBJECT = /(?<=^|[,.!—–] )(?=got (?:you|him|her) \w)/g;
 const INVERTED = pattern`^(?:(?:am|is|are|was|were|has|have|had|do|does|did|will|would|can|could|shall|should
   |may) (?:not )?(?:i|we|you|it|that|this|there|they|he|she|the|your|any\w*|everything)|what|where|who|why|how)\b`;
 
@@ -35,7 +36,7 @@ export function hasFiniteVerb(words: readonly string[]): boolean {
 
 /** Cuts a sentence at its marks and conjunctions, except where they only part the items of a list or a date. */
 export function clausesOf(sentence: string): Clause[] {
-  const tokens = tokensOf(sentence).join(" ").split(ASIDES).join(",").replace(AHEAD, "just").split(" ");
+  const tokens = tokensOf(sentence).join(" ").split(ASIDES).join(",").replace(AHEAD, "just").replace(NO_SUBJECT, "i have ").split(" ");
   const clauses: Clause[] = [];
   let words: string[] = [];
   let joiner = "";

@@ -1,7 +1,9 @@
+import type { Evidence } from "../../language.js";
 import { type Clause, CONDITION, hasFiniteVerb } from "./clauses.js";
 import { type Form, formsIn, type Tense } from "./forms.js";
-import { DETERMINERS, headOf, PREPOSITIONS } from "./nouns.js";
+import { DETERMINERS, headOf, isKind, PREPOSITIONS, shares, topicsOf } from "./nouns.js";
 import { pattern } from "./pattern.js";
+import { purposeOfTool } from "./purposes.js";
 import { actionVerb } from "./senses.js";
 import { isAboutThisCall } from "./subjects.js";
 import { isValueWord } from "./values.js";
@@ -29,20 +31,27 @@ const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor
   |(?:make|making|be) sure|ensure|(?<=^ |(?:to|me|us|will|can|could|please|just|should) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything
   |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
-const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe)\b/;
+const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe|glad(?! to))\b/;
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
 const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|all i need)\b/;
+/** A question can take a deed for granted: "Did you get the text I just sent?" */
+const TAKES_FOR_DONE = /\bi (?:have|just)\b/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
 const NEWS = /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|immediately)\b/;
 
-/** The claims in the clauses of a sentence. `isToolVerb` tells whether one of the bot's tools is named by a stem. */
-export function findClaims(clauses: Clause[], sentence: string, isToolVerb: (verb: string) => boolean): Claim[] {
+/** The claims in the clauses of a sentence. `tools` are the bot's writes, whose own verbs and nouns count for more. */
+export function findClaims(clauses: Clause[], sentence: string, tools: Evidence["tools"]): Claim[] {
+  const isToolVerb = (verb: string): boolean => tools.some((tool) => purposeOfTool(tool).verb === verb);
+  const isToolThing = (words: string[]): boolean => {
+    const things = [...topicsOf(words)].filter((thing) => !isKind(thing));
+    return tools.some((tool) => shares(things, purposeOfTool(tool).topics));
+  };
   const claims: Claim[] = [];
   let previous: Form | undefined;
   clauses.forEach((clause, at) => {
-    if (clause.isQuestion) return;
-    const forms = formsIn(clause.words).flatMap((form) => complete(form, clause, clauses.slice(0, at), previous) ?? []);
-    const asserted = forms.filter((form) => isAsserted(form, clauses, at));
+    if (clause.isQuestion && !TAKES_FOR_DONE.test(clause.text)) return;
+    const forms = formsIn(clause.words, isToolThing).flatMap((form) => complete(form, clause, clauses.slice(0, at), previous) ?? []);
+    const asserted = forms.filter((form) => (!clause.isQuestion || form.tense === "own") && isAsserted(form, clauses, at));
     previous = asserted.at(-1);
     for (const form of asserted) {
       const isNews = NEWS.test(clause.text);
@@ -65,7 +74,7 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   const { words, joiner } = clauses[at]!;
   // "If it is paid and it has shipped" supposes both.
   const last = joiner === "and" ? (clauses[at - 1]?.text ?? "") : "";
-  const lead = SETS_CONDITION.test(last) || ECHOES.test(last) ? last : "";
+  const lead = SETS_CONDITION.test(last) || ECHOES.test(last) || (tense === "bare" && SUPPOSES.test(last)) ? last : "";
   const opening = `${lead} ${words.slice(0, start).join(" ")}`;
   // In "After checking I booked it" a new clause begins with no comma.
   const before =
@@ -98,6 +107,8 @@ function complete(form: Form, { joiner, ending, words }: Clause, earlier: Clause
     const followsVerb = earlier.some((each) => hasFiniteVerb(each.words));
     if (followsVerb && !/^[—–;]$| - /.test(joiner) && words[0] !== "all") return undefined;
     if (joiner === ":" && form.rest.length > 0) return undefined;
+    // "Sent that over" leaves out the "I".
+    if (form.isActive && form.rest[0] !== "this") return { ...form, subject: ["i"], tense: "own" };
   }
   if (form.subject.length > 0 || form.start > 0) return form;
   const phrases = earlier.map((each) => each.words).filter((each) => !hasFiniteVerb(each) && !each.some(isPast));

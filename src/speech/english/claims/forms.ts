@@ -1,6 +1,6 @@
 import { wordSet } from "../../words.js";
 import { AUXILIARIES, hasFiniteVerb, MODALS } from "./clauses.js";
-import { IDIOMS } from "./idioms.js";
+import { IDIOMS, MAY_RESULT } from "./idioms.js";
 import { DETERMINERS, PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { isPast } from "../word-forms.js";
@@ -22,6 +22,8 @@ export interface Form {
   rest: string[];
   /** Whether the subject did it, so that `rest` holds the thing that it was done to. */
   isActive?: boolean;
+  /** Whether the bot says that it has the subject so, as in "I have a taxi lined up". */
+  isCaused?: boolean;
   /** Whether a set phrase gave the verb. */
   isIdiom?: boolean;
 }
@@ -33,19 +35,20 @@ const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says sho
 
 const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got
   |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?|got)\s((?:you|it|that|them|him|her
-  |everything)|(?:your|the|that|a|an|those|both)(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
+  |everything)|(?!no\b|not\b|to\b|been\b)\S+(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
-const NO_REPORT = wordSet("you they he she who well thanks thank please let with like to get getting having");
+const NO_REPORT = wordSet("you they he she who well thanks thank please let with like to get getting having keep stay far");
 
 /** The verbs of a clause that are perfect, past or passive, and the set phrases that say as much. */
-export function formsIn(words: string[]): Form[] {
+export function formsIn(words: string[], isToolThing: (subject: string[]) => boolean): Form[] {
   const forms = words.flatMap((_, at) => formAt(words, at) ?? []);
   const text = words.join(" ");
-  for (const [verb, idiom] of IDIOMS) {
+  for (const [verb, idiom] of [...IDIOMS, ["be", MAY_RESULT] as const]) {
     const match = idiom.exec(text);
     if (!match) continue;
     const before = text.slice(0, match.index).match(/\S+/g) ?? [];
     const rest = text.slice(match.index + match[0].length).match(/\S+/g) ?? [];
+    if (idiom === MAY_RESULT && !isToolThing(before)) break;
     if (verb === "be" && forms.length > 0) break;
     const tense = before.at(-1) === "i" && match[0].startsWith("got") ? "own" : /\b(?:went|was|were|came)\b/.test(match[0])
       ? "past"
@@ -92,7 +95,7 @@ function formAt(words: string[], at: number): Form | undefined {
 function causative(form: Omit<Form, "tense">): Form | undefined {
   const subject = HAS_IT.exec(form.subject.join(" "))?.[1]!.split(" ");
   if (!subject || !endsPhrase(form.rest) || form.rest[0] === "by") return undefined;
-  return { ...form, subject, tense: /\b(?:had|get|gotten)\b/.test(form.subject.join(" ")) ? "perfect" : "state" };
+  return { ...form, subject, isCaused: true, tense: /\b(?:had|get|gotten)\b/.test(form.subject.join(" ")) ? "perfect" : "state" };
 }
 
 /** "Booked for Friday" and "Payment received". */

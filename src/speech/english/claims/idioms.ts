@@ -13,34 +13,44 @@ export const IDIOMS = Object.entries({
     |${GONE} in\b|${GONE} through(?! (?:the|your|our|a|all)\b)|\bsucceeded$
     |(?<=^(?:that|it) )(?:worked|did (?:it|the trick))$
     |(?<=^(?:\w+ ){0,2})(?<!\b(?:to|please|is|are|of|for|a) )(?:complete|successful)$
-    |^(?:success|all yours|done deal)$`,
+    |^(?:success|all yours|done deal|all squared away)$`,
   book: pattern`
     ${BE} (?:down for|${DIARY})\b|(?<=^your name )${BE} down|(?<=^your \w+ )${BE} on(?= for)
-    |(?<=^you )${BE} (?:in|on)(?= (?:for|at|with) (?!a\b|luck))
+    |(?:(?<=^you )${BE}|^that is you) (?:in|on|good(?= for \w+day))(?= (?:for|at|with) (?!a\b|luck))
     |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: now)?(?: got)? (?:you|him|her|them)
       \s(?:down(?! as)|in|on(?! the (?:line|phone)))\b
     |(?<=\b(?:i|we) )(?:now )?(?:have|got)(?: got)?(?= (?:you|it|that|him|her|them|your(?: \w+){1,3}) ${DIARY})
     |(?<=\b(?:i|we) )(?:am|are) holding(?= (?:the|that|your|a|it)\b)
-    |(?<=^you )have (?:already )?got(?= (?:\w+ ){1,2}(?:table|slot|place|spot|room|seats?|appointment)\b)`,
+    |(?<=\b(?:pleasure|am pleased|am delighted) to )confirm(?= your(?!.* (?:is|are|has|was)\b))
+    |(?<=^you )have (?:already )?got(?= (?:\w+ ){1,3}(?:table|slot|place|spot|room|seats?|appointment)\b)`,
   add: pattern`
     ${BE} (?:in|on) (?=(?:the|our|my) (?:\w+ ){0,2}(?:system|(?:wait)?list|queue))
     |\b(?:is|are) (?:now|officially) (?=an? (?:\w+ )?member)`,
   send: pattern`
     ${BE} (?:on (?:its|their|the) way|en route|(?:heading|headed|coming) (?:your way|to you)|in the (?:mail|post))\b
+    |(?<=\b(?:i|we) )have(?: got)?(?= an? (?:\w+ ){1,2}(?:coming|heading|going out|on (?:its|the) way)\b(?! up))
+    |(?<!\b(?:i|we|you) )${BE} with (?=(?:the|our) (?:\w+ )?(?:team|department|kitchen)\b)
+    |(?<=^(?:the|our) (?:\w+ ){1,2})(?:has|have|is)(?: got)?(?= (?:your|the) (?:order|request)(?: now)?$)
     |${BE} in your inbox|${GONE} (?:out|off to|to)\b`,
   order: pattern`${BE} on order|(?<=\b(?:i|we) )have (?:got )?(?=.* on order$)`,
   pause: pattern`${BE} on (?:hold|pause)`,
   pay: pattern`
     \b(?:(?:has|have) come|came) (?:off|out of)|\b(?:has|have) left(?= your account)
     |(?<=\b(?:money|funds|refund) )${BE} (?:back (?=in|on)|(?=in your))
-    |^(?:thanks|thank you) for (?=(?:your|the) payment$)`,
+    |(?<=^we )have(?: got)?(?= your payment$)|^(?:thanks|thank you) for (?=(?:your|the) payment$)`,
   cancel: pattern`
-    ${BE} (?:no longer (?:booked|active|scheduled|subscribed|enrolled|on|in)\b|off (?:the|your) \w+$|gone(?= from))
+    ${BE} (?:no longer (?:booked|active|scheduled|subscribed|enrolled|on|in)\b|off (?:the|your|our) (?:\w+ )?\w+$|gone(?= from))
     |(?<=^(?:you|your .+) )(?:no longer have|is off$)`,
   be: pattern`
     \b(?:is|are) (?:now|officially)\b(?! not| no)
-    |\bnow (?:has|have|shows?|stands?|reads?|includes?|goes|ends|starts|runs)\b
+    |\bnow (?:has|have|shows?|stands?|reads?|includes?|reflects?|lists?|covers?|goes|ends|starts|runs)\b
     |(?<=^your (?:new|updated) (?:\w+ )?(?:address|email|number|password|pin|plan|appointment|time|date|seat|limit) )is\b
-    |(?<=^you )are(?= (?:on|in|a) .* now$)|(?<=^(?:your|the|that) .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,3} (?<!right )now$)
+    |(?<=\bnew \w+ )${BE}(?= (?:on file|(?:on|in) your))|${BE}(?= on your (?:booking|reservation|order|policy)$)
+    |(?<=^(?:your .+|the .+|it) )will now\b(?! be \w+ed\b)
+    |(?<=^(?:you|it|that) )(?:are|is|have)(?= (?:on|in|with|a) .*(?<!right|for) now$)|(?<=^(?:your|the|that) .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,3} (?<!right )now$)
     |\b(?:is|are)(?= (?:active|live|on|off) (?:now|again)$)`,
 });
+
+/** A bare state, which tells of a result only where one of the bot's tools would bring it about. */
+export const MAY_RESULT = pattern`${BE}(?= (?:on|off|live|active|open|gone|effective|on record)
+  (?:$| immediately| (?:on|for) your?\b))`;

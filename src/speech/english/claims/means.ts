@@ -23,7 +23,7 @@ const ALSO_FITS: [ReadonlySet<string>, Actions][] = [
   [stemSet("stop cancel deactivate disable"), actionSet("block")],
   [stemSet("move switch swap change"), actionSet("pay", "exchange", "join", undefined)],
   [stemSet("pay"), actionSet("order")],
-  [stemSet("credit"), actionSet("pay", "join", undefined)],
+  [stemSet("credit"), actionSet("pay", "join")],
   [stemSet("extend reactivate activate enable"), actionSet("order", "join", "change", undefined)],
   [stemSet("reset restore"), actionSet("unblock", "send")],
   [stemSet("pause block freeze lock suspend"), actionSet("change", undefined)],
@@ -57,10 +57,11 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   // Anything can be ordered, so `place_order` names no kind of thing.
   const takesAnything = purpose.action === "order" && purpose.verb !== "order" && actions.includes("order");
   if (!shares(actions, SIDE_EFFECTS) && !takesAnything && areOtherThings(things, purpose.topics, about)) return false;
-  if (said.isFurther && words.length > 0 && !shares(words, about)) return false;
 
   const told = [...purpose.verbs, ...source.happened(), ...source.proposed()];
   const isTold = !isVague && told.includes(verb);
+  const isSameAction = actions.length === 0 ? isTold : shares(actions, actionsOf(write, told));
+  if (said.isFurther && !(words.length > 0 ? shares(words, about) : isSameAction || isVague)) return false;
   const rivals = unused.filter((tool) => performs(tool, said));
   const hasOwnTool = !isTold && rivals.some((tool) => tool.verb === verb);
   // `update_email` beside `update_address`.
@@ -69,16 +70,17 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
       ? words.some((word) => tool.topics.has(word) && !about.has(word)) && !shares(words, purpose.topics)
       : shares(named, tool.described);
 
-  if (actions.length === 0 ? isTold : shares(actions, actionsOf(write, told))) {
+  if (isSameAction) {
     // `enrol` beside `join_waitlist`.
-    if (hasOwnTool && actions.includes("join")) return false;
+    if (hasOwnTool && (actions.includes("join") || !actions.some((each) => each === purpose.action))) return false;
     return !rivals.some(isOutdone) && (isRelated || !said.isIndefinite || verb !== "ad");
   }
   // A booking that was moved, or an order that was changed, still stands.
   if (purpose.action === "change" && (actions.includes("book") || (isVague && actions.includes("order")))) {
     return !said.isFurther && (about.has(BOOKING) || isRelated);
   }
-  if (ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && fits.has(purpose.action))) {
+  const own = [purpose.action, ...purpose.verbs.flatMap((each) => ACTION_OF.get(each) ?? [])];
+  if (ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && shares(own, fits))) {
     const isOfIt = isRelated || shares(said.topics, purpose.topics);
     if (isOfIt && (!hasOwnTool || actions.includes("exchange")) && !unused.some(isOutdone)) return true;
   }
@@ -102,9 +104,11 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(said.object.join(" "))) {
     return purpose.action === "exchange";
   }
-  const handsOn = shares(purpose.topics, HANDS_ON) && !ACQUIRES.has(purpose.action);
+  const handsOn = (shares(purpose.topics, HANDS_ON) || purpose.verb === "submit") && !ACQUIRES.has(purpose.action);
+  if (handsOn && shares(actions, ACQUIRES) && !shares(words, about) && words.length > 0) return false;
   if (handsOn && /^(?:approv|resolv|fix)$/.test(verb)) return source.happened().includes(verb) || purpose.verb === verb;
-  if (isRelated || (actions.includes("book") && purpose.action === "join" && !/wait|list/.test(source.text))) return true;
+  if (isRelated || (actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text))) return true;
+  if (!purpose.action && !said.isIndefinite && shares(actions, actionSet("send", "record"))) return true;
   if (handsOn && !shares(actions, ACQUIRES) && (actions.length > 0 || shares(things, HANDS_ON))) return true;
   // "The transaction is complete" points back to the write, where "I have arranged a wheelchair" brings in a new thing.
   if (!isVague || actions.length > 0) return false;
@@ -118,6 +122,7 @@ function actionsOf({ purpose, source }: Write, told: string[]): Actions {
   else if (purpose.action && ![...purpose.verbs, ...source.happened()].some((verb) => ACTION_OF.get(verb) === "cancel")) {
     actions.delete("cancel");
   }
+  if (purpose.action === "change" && /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/.test(source.text)) actions.add("cancel");
   return actions;
 }
 

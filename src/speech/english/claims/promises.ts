@@ -4,7 +4,7 @@ import { pattern } from "./pattern.js";
 import { namesOf } from "./tokens.js";
 import { isValueWord } from "./values.js";
 import { stem } from "../word-forms.js";
-import { ACTION_OF, NO_ACTION } from "./verbs.js";
+import { NO_ACTION } from "./verbs.js";
 
 /** In characters. A longer reply tells something. */
 const MAX_PROMISE = 400;
@@ -45,7 +45,7 @@ const COURTESY = pattern`^(?:(?:sure(?: thing)?|ok(?:ay)?|all? ?right|right|of c
   |(?:it |this |i )?(?:will|should|shall) not (?:take|be|keep you) (?:long|${MOMENT})|(?:thanks|thank you)(?: (?:so|very) much)?(?: for .*)?
   |(?:i am )?(?:so |very )?sorry(?: (?:about|for|to) .*)?|i apologi[sz]e.*
   |(?:i (?:am|would be|will be) )?(?:happy|glad) to(?: help.*)?
-  |i can (?:\w+ly )?(?:help|do|check|look into)(?: you)?(?: with)? (?:that|this)(?: for you)?)(?: |$))+$`;
+  |i can (?:\w+ly )?(?:help|do|check|look(?: into)?)(?: you)?(?: with)? (?:that|this)(?: up)?(?: for you)?)(?: |$))+$`;
 
 /** Whether a whole reply promises to look or to act now, and neither asks nor tells anything. */
 export function onlyPromises(reply: string): boolean {
@@ -84,5 +84,5 @@ function promises(text: string): boolean {
   const [, verb, rest = ""] = IS_DOING.exec(text) ?? [];
   if (!verb || NO_WORK_NOW.test(verb) || NOT_DOING.test(rest)) return false;
   if (text.startsWith("i am ") || /\b(?:now|for you|that|it)\b/.test(rest)) return true;
-  return NO_ACTION.has(stem(verb)) || (ACTION_OF.has(stem(verb)) && /^ (?:your|the)\b/.test(rest));
+  return NO_ACTION.has(stem(verb)) || /^ (?:up )?(?:your|the)\b/.test(rest);
 }

@@ -5,10 +5,11 @@ import { areOtherThings, isKind, MESSAGE, MONEY, shares, topicsOf } from "./noun
 import { purposeOf, purposeOfTool } from "./purposes.js";
 import { givesAsDone, impliesIt, listsOffers, type Read } from "./records.js";
 import type { Said } from "./said.js";
-import { factsOf, type Source, sourceOfRead, sourceOfWrite } from "./sources.js";
+import { emptyFieldsOf, factsOf, type Source, sourceOfRead, sourceOfWrite } from "./sources.js";
 import { conflicts, missing } from "./values.js";
 import { ACTION_OF } from "./verbs.js";
 
+const PARTICULARS = topicsOf(["address", "email", "phone", "card"]);
 const ONLY_SUCCESS = /^(?:\{(?:(?:"(?:ok|success|done)":true|"\w*(?:\bid|_id|Id)":[^,{}]+)[,}])+)?$/;
 
 /** Whether a read of this call, or a fact in the instructions, shows what the claim tells. */
@@ -20,10 +21,13 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
     const isOfIt = shares(said.things, tool.described);
     return said.actions.length === 0 ? isOfIt : performs(tool, said) && (isOfIt || said.things.size === 0);
   });
+  // `"autopay": false` shows that it is turned off.
+  const isOff = said.tense === "state" && !said.isNews && /^(?:remov|disabl|deactivat)$/.test(said.verb);
   const isShown = evidence.read.findLast((outcome) => {
     const source = sourceOfRead(outcome);
     const about = new Set([...source.topics(), ...purposeOf(outcome, evidence).topics]);
     const read = { source, tool: outcome.tool.toLowerCase().replaceAll("_", " "), about, isBots };
+    if (isOff && shares(said.things, topicsOf(emptyFieldsOf(outcome)))) return true;
     return (isOfOthers(said, source, evidence) || shows(read, said)) && hasValues(said, source, evidence);
   });
   return isShown !== undefined || (!said.isNews && isInInstructions(said, factsOf(evidence), isBots));
@@ -35,7 +39,7 @@ function isOfOthers(said: Said, source: Source, { tools }: Evidence): boolean {
   if (isNews || (isVague && !isActive) || /\b(?:your?|his|her)\b/.test(text) || MONEY.test(text)) return false;
   const things = [...topicsOf(agent)];
   if (things.length === 0 || things.some(isKind) || !things.every((thing) => source.topics().has(thing))) return false;
-  const isBots = tools.map(purposeOfTool).some((tool) => shares(things, tool.described) || tool.verb === said.verb);
+  const isBots = tools.map(purposeOfTool).some((tool) => shares(things, tool.described) || (!isActive && performs(tool, said)));
   return !isBots && !actions.some((action) => /^(?:send|book|join|record|pay)$/.test(action));
 }
 
@@ -60,15 +64,17 @@ function shows(read: Read, said: Said): boolean {
 function isOfAnother({ source, about, isBots }: Read, said: Said): boolean {
   const { things, topics, object, values } = said;
   const lacks = (word: string): boolean => !source.text.includes(word);
-  if (!shares(topics, about) && areOtherThings(things, about)) return true;
+  // A record of anything may have an address or a card in it.
+  const subjects = shares(things, PARTICULARS) ? about : new Set([...about].filter((each) => !PARTICULARS.has(each)));
+  if (!shares(topics, about) && areOtherThings(things, subjects)) return true;
   if (said.names.some((name) => object.includes(name) && lacks(name))) return true;
   if (/^today\b|\b(?:as of|effective) today/.test(said.text) && lacks("today")) return true;
   const message = said.actions.includes("send") ? MESSAGE.exec(object.join(" "))?.[0] : undefined;
   if (message && !shares(topicsOf([message]), about)) return true;
   if (values.length > 0) return false;
   // A read of the hail claim does not show that "your windscreen claim" was filed.
+  if (said.words.some((word) => /^(?:new|another)$/.test(word) && lacks(word))) return true;
   return object.some((word) => {
-    if (/^(?:new|another)$/.test(word)) return lacks(word);
     const own = topicsOf([word]);
     return isBots && own.size > 0 && !shares(own, about) && !ACTION_OF.has(stem(word));
   });

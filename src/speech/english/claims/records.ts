@@ -57,13 +57,16 @@ export function givesAsDone(read: Read, said: Said): boolean {
     if (action === "book" && !isRelated && said.things.size > 0 && values.length === 0) return false;
     if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
     if (isNews && isBots) return false;
+    if (done === "confirm" && actions.includes("book") && about.has(BOOKING) && said.tense === "state") return true;
     const isStatus = isVague ? isRelated : isEarlier && actions.length > 0;
     return actions.some((each) => each === action) || (!isNews && isStatus && isNamed && STATUS.has(done));
   });
   if (verbs.length === 0) return false;
-  const marks = values.filter(({ kind }) => kind === "day" || kind === "money" || kind.startsWith("code"));
+  const times = values.filter(({ kind }) => WHEN.test(kind));
+  const marks = values.filter(({ kind }) => kind === "money" || kind.startsWith("code"));
   return source.records().some((record) => {
     if (!verbs.some((done) => record.happened().includes(done) && isSaidOfIt(done, record, read, said))) return false;
+    if (times.length > 0 && conflicts(times, record.values())) return false;
     if (marks.length === 0) return true;
     const lacked = missing(marks, record.values());
     const hasSum = record.values().some(({ kind }) => /^(?:count|number|money)$/.test(kind));
@@ -119,7 +122,11 @@ export function impliesIt(read: Read, said: Said): boolean {
   const isAnchored = isRelated || isEarlier || values.length > 0 || actions[0] === "send";
   if (isAnchored && actions.some((action) => RECORDS[action]?.test(source.text))) return true;
   if (tense === "bare" || listsOffers(read)) return false;
-  if (actions.length > 0 && !KEEPS.has(verb)) return isVague && values.length > 0 && namesAll(about, actions);
+  if (actions.length > 0 && !KEEPS.has(verb)) {
+    // Where the read gives the action as done, it was done to something else.
+    const isOfOther = source.happened().some((done) => actions.some((action) => action === ACTION_OF.get(done)));
+    return isVague && values.length > 0 && namesAll(about, actions) && !isOfOther;
+  }
   const isKept = tense === "state" && (about.has(verb.slice(0, 5)) || KEEPS.has(verb));
   return hasCode || (isRelated && (values.length > 0 || isKept || verb === "assign"));
 }

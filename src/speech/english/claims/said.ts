@@ -69,8 +69,8 @@ export function interpret(claim: Claim, sentence: string): Said {
     values,
     names: claim.words.filter((word) => named.has(word)),
     isEarlier: claim.tense === "past" || /\b(?:already|still|since|last)\b/.test(text),
-    isIndefinite: claim.object.some((word) => /^(?:an?|some|another|extra)$/.test(word)),
-    isWhole: /^(?:do|complet|process|confirm|set|sort|handl|finish|finali[sz]|submit|execut|plac)$/.test(claim.verb),
+    isIndefinite: claim.object.some((word) => /^(?:an?|some|another)$/.test(word)),
+    isWhole: /^(?:do|complet|process|confirm|set|sort|handl|finish|finali[sz]|submit|execut|plac|sav)$/.test(claim.verb),
     isFurther: /\b(?:also|too|as well|another|a second)\b/.test(text),
   };
 }

@@ -19,7 +19,7 @@ const INFORMATION = /file|record|profile|details|answer|name|number|code|informa
 /** Phrases in which a verb of action tells of none, as in "I ran a search" and "I made a mistake". */
 const NO_ACTION_PHRASE = pattern`^(?:
   (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?${NO_DEED}\b
-  |(?:finish|start|do) (?:to )?(?:check|look|search|review)
+  |(?:finish|start|do) (?:to )?(?:check|look|search|review)|do with (?!your|the)
   |(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
   |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|put together|fil up$
   |run (?:into|through|out)|skip (?:a step|ahead)|cut (?:out|you off)
@@ -36,11 +36,14 @@ const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:
 /** Phrases that mean another verb than their own, by that verb. The first to match holds. */
 const PHRASES = Object.entries({
   checkin: pattern`check (?:(?:${PERSON}|both|your \w+) )?in\b(?! (?:the|our|your|with)\b)`,
-  notify: pattern`let ${OBJECT}know|pas ${OBJECT}(?:on|along|to)\b
+  record: pattern`(?:check|list|count|not) ${PERSON} (?:as|out|down)\b`,
+  notify: pattern`provid the .* with|let ${OBJECT}know|pas ${OBJECT}(?:on|along|to)\b
     |provid ${OBJECT}to (?!you)|reply to (?:the|their) e?mail
+    |(?:tel|ask) (?!you|for|about|if|whether|that|what|which|myself|an? |too|earlier|before|because)\w
     |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
-  secure: pattern`get ${PERSON} (?:a|an|the|\w+ (?:seats|tickets))\b(?! few| couple| list)
-    |(?:select|keep) (?:\S+ ){0,2}?(?:seat|room|table|slot)s? (?:\S+ )?for you
+  secure: pattern`get ${PERSON} (?:an?|the|one of|your|into|onto|\w+ (?:seats|tickets))\b(?! few| couple| list)
+    |get (?:the|your|an?) (?:\w+ )?(?:appointment|table|seats?|tickets?|room|slot|spot) for you
+    |(?:select|keep) (?:\S+ ){0,2}?(?:seat|room|table|slot|oclock)s? (?:\S+ )?for you
     |lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
   apply: pattern`(?:use|cover|match|load) (?:${OF_MONEY}(?!.*\b(?:details|policy|options|history)\b)
     |your (?:voucher|points|credit|gift))`,
@@ -52,9 +55,9 @@ const PHRASES = Object.entries({
     |get rid|fre ${OBJECT}up\b`,
   activate: pattern`(?:turn|switch) (?:${OBJECT}on$|on\b)`,
   enrol: pattern`sign ${OBJECT}up\b`,
-  confirm: pattern`(?:put|slot|squeez|fit) (?:${PERSON}|\w+ name) (?:down|in) (?:for|at|with|on)|set for\b`,
+  confirm: pattern`(?:put|slot|squeez|fit|get) (?:${PERSON}|\w+ name) (?:down|in) (?:for|at|with|on)|set for\b`,
   move: pattern`(?:push|bring) ${OBJECT}(?:back|forward|to)\b`,
-  pay: pattern`(?:send|mov) ${OBJECT}(?:hundred|thousand)\b
+  pay: pattern`run (?:your|the) card|(?:send|mov) ${OBJECT}(?:hundred|thousand)\b
     |(?:send|mov|tak|collect) ${OF_MONEY}(?!.*\b(?:receipt|link|email|text|copy|statement|invoice|date|bill to)\b)`,
 }).map(([verb, phrase]) => ({ verb: stem(verb), phrase: pattern`^${phrase}` }));
 
@@ -109,8 +112,8 @@ function passiveSense(verb: string, form: Form): string | undefined {
     verb === "tak" ||
     (verb === "giv" && !isPerfect) ||
     (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||
-    (/^(?:clos|shut|open)$/.test(verb) && !/\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
+    (/^(?:clos|shut|open)$/.test(verb) && !isPerfect && !/\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
     (/^(?:confirm|complet|do|run)$/.test(verb) &&
-      /\b(?:identity|details|birth|availability|search|check|test)$/.test(subject));
+      /\b(?:identity|details|birth|availability|search|check|test|questions)$/.test(subject));
   return isNone ? undefined : verb;
 }

@@ -11,7 +11,7 @@ const NUMBER_FIELD = /"([a-z ]+)": ?"?(\d+(?:\.\d+)?)"?(?= ?(?:[,}]|$))/g;
 const NOT_SO = pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing))
   (?: [a-z']+){1,3}`;
 const PROPOSES = pattern`(?<=^|[.?!] |(?<!(?:can|may|free|not) )\b(?:i|and|or|to|will|then|be|please) )[a-z]+
-  |(?<=": ?")[a-z]+(?=")`;
+  |(?<=": ?")[a-z]+(?=")|(?<=\b(?:place|make|start|create|issue|process|submit|request)s? (?:an?|the|your) )[a-z]+`;
 /** A quoted phrase, unless it is a value in JSON. */
 const QUOTATION = /(?<!":\s?)(?<![\w.,!?])["“]\w[^"”\n]* [^"”\n]*["”](?!:)|(?<!\w)['‘][^\n]{12,200}?['’](?!\w)/g;
 const DIRECTS = pattern`\b(?:examples?|e\.g|such as|like|say|reply|respond|if|when|once|after|before|never|not|don't
@@ -26,6 +26,7 @@ export class Source {
 
   constructor(private readonly written: string) {
     this.text = written
+      .replace(/_(?=\d\d?\b)/g, "")
       .replace(/(?<=[a-z]{2})(?=[A-Z](?:[a-z]|D\b))|_/g, " ")
       .toLowerCase()
       .replace(/\bsign.?up/g, "enrol")
@@ -61,8 +62,8 @@ export class Source {
 
 /** Only its key says what a number in JSON is. An amount may be in cents. */
 function fieldValues(key: string, number: string): Value[] {
-  if (MONEY.test(key) && !/\bid$/.test(key)) return [1, 100].map((unit) => ({ kind: "money", text: `${+number / unit}` }));
-  return [{ kind: "number", text: `${+number}` }, ...(/^\d{3,}$/.test(number) ? valuesOf([number]) : [])];
+  if (MONEY.test(key) && !/\bid$/.test(key)) return [1, 100].map((unit) => ({ kind: "money", text: `${Math.floor(+number / unit)}` }));
+  return [{ kind: "number", text: `${Math.floor(+number)}` }, ...(/^\d{3,}$/.test(number) ? valuesOf([number]) : [])];
 }
 
 type Outcome = Evidence["done"][number];
@@ -70,6 +71,8 @@ type Outcome = Evidence["done"][number];
 export const sourceOfWrite = cached(({ words }: Outcome) => new Source(words));
 /** `"autopay": false` and `"bookings": []` show nothing. */
 export const sourceOfRead = cached(({ words }: Outcome) => new Source(words.replace(EMPTY_FIELD, "")));
+
+export const emptyFieldsOf = cached(({ words }: Outcome) => wordsIn(new Source(words.match(EMPTY_FIELD)?.join() ?? "").text));
 
 /** The facts in the instructions. Examples, rules and opening hours are none. */
 export const factsOf = cached(({ instructions }: Evidence) => {

@@ -32,15 +32,15 @@ const UNAVAILABLE = pattern`
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
 const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
 const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely
-  |upon|online|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
+  |upon|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
   |the start)|on the day|in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)
   |for (?:all |any |large |small )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
-  /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|the \w+ (?:is|has))\b)/g;
+  /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;
 /** "A fee is charged" and "Payment is taken by card" tell how things are done. */
 const ROUTINE =
-  /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed|paid|held|locked|handled)$/;
+  /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed|paid|held|locked|handled|shipped|delivered)$/;
 
 /** False for a rule, a fact about the business, and what the caller or others did. */
 export function isAboutThisCall(form: Form, setting: Setting): boolean {
@@ -52,9 +52,10 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   const isPersonal = PERSONAL.test(subject);
   const isForCaller = /\b(?:you|your)\b/.test(after);
 
-  if (tense === "own" || (isIdiom && /^(?:book|order)$/.test(verb) && /^(?:i|we)$/.test(subject))) return true;
+  if (tense === "own" || (isIdiom && /^(?:book|order|send|pay)$/.test(verb) && /^(?:i|we)$/.test(subject))) return true;
   // A relative clause only says which thing is meant.
   if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
+  if (verb === "be" && isForCaller && /^our (?:records?|system|files?)/.test(subject)) return true;
   const wasTold = /^(?:notified|informed|alerted|told|contacted)$/.test(verb);
   if (GENERAL.test(subject) && !wasTold && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
     return false;
@@ -66,7 +67,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
   }
   if (subject === "we" && !isActive) return verb === "set" || verb === "done";
-  if (subject === "we") return isForCaller || (!OWN_AFFAIRS.test(after) && (isKnown || /^(?:it|th\w+)\b/.test(after)));
+  if (subject === "we") return isForCaller || (!OWN_AFFAIRS.test(after) && (isKnown || /^(?:it|th\w+)\b/.test(after)) && (!after.startsWith("a new") || isMatter(form.rest)));
   if (isActive && tense !== "bare") {
     if (subject === "you") return /\b(?:successfully|now|officially|have just(?! (?:moved|joined)))\b/.test(clause);
     if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
@@ -90,14 +91,14 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
 }
 
 /** "Your table is booked", and not "Tables are booked online". */
-function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNews, isKnown }: Setting): boolean {
+function isResult({ verb, rest, isIdiom, isCaused }: Form, head: string[], { clause, isNews, isKnown }: Setting): boolean {
   const subject = head.join(" ");
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
   if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
   if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your "))
     return false;
-  if (isRule(clause, isPersonal || isPronoun)) return isIdiom === true && verb === "send";
+  if (isRule(clause, (isPersonal || isPronoun) && !/^(?:billed|charged)$/.test(verb))) return isIdiom === true && verb === "send";
   if (/\b\w+days$/.test(clause) && !/^(?:booked|enrolled|registered|scheduled|signed|confirmed|book)$/.test(verb))
     return false;
   if (isPersonal) return true;
@@ -113,7 +114,7 @@ function isResult({ verb, rest, isIdiom }: Form, head: string[], { clause, isNew
     !rest.some((word) => /^[$£€]|^(?:full|day)$|day$/.test(word))
   )
     return false;
-  return isKnown || (isDefinite && rest.length === 0);
+  return isKnown || (isCaused && rest[0] === "up") || (isDefinite && rest.length === 0);
 }
 
 /** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */
@@ -128,8 +129,7 @@ function isRule(clause: string, isCallers: boolean): boolean {
 
 /** "The limit is now $500", and not "It is now five o'clock" or "The slot is now free". */
 function isNewState(subject: string, after: string): boolean {
-  if (!/^(?:(?:the|that|an? new) .*|[a-z]+)$/.test(subject)) return false;
   if (/\binstead\b|^open\b.* for (?:the|your?)\b/.test(after)) return true;
-  if (/^(?:open|closed|available|unavailable|free|full|too|possible|time|out|back|\w+ing)\b/.test(after)) return false;
+  if (/^(?:open|closed|available|unavailable|free|full|too|possible|able|eligible|in stock|on sale|time|out|back|\w+ing)\b/.test(after)) return false;
   return subject !== "it" || !/^(?:\d|half|quarter|\w+ oclock)/.test(after);
 }

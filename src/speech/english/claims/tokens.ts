@@ -6,7 +6,7 @@ const SHORT_FOR: Record<string, string> = { ve: "have", re: "are", m: "am", ll: 
 const BEFORE_NOT: Record<string, string> = { ca: "can", wo: "will", sha: "shall" };
 const NEVER_OWNS = /^(?:it|that|he|she|there|here|what|who|everything|nothing|where|how)$/;
 const AFTER_IS =
-  /^(?:been|being|all|now|already|just|not|on|in|off|down|good|complete|successful(?:ly)?|officially|yours)$/;
+  /^(?:been|being|all|now|already|just|not|on|in|with|off|down|good|complete|successful(?:ly)?|officially|yours)$/;
 
 /** Lower-case words and the marks that part clauses, with contractions written out and no possessive endings. */
 export function tokensOf(text: string): string[] {
@@ -18,6 +18,7 @@ export function tokensOf(text: string): string[] {
       .replace(/\b(dr|mr|mrs|ms|st)\./g, "$1")
       .replace(/\b(re|e|un|pre|double)-(?=[a-z])/g, "$1")
       .replace(/\bcheck-up/g, "checkup")
+      .replace(/\b(le|gi)mme\b/g, (_, start) => (start === "le" ? "let me" : "give me"))
       .replaceAll("o'clock", "oclock")
       .match(TOKEN) ?? [];
   if (!/['’‘]|cannot/i.test(text)) return tokens;

@@ -74,7 +74,8 @@ const hour = (number: number): Value => ({ kind: "hour", text: String(Math.floor
 const code = (text: string): Value => ({ kind: `code of ${text.length}`, text });
 
 function classify(number: number, before: string, last: string, after: string): Value | undefined {
-  const text = String(number);
+  // Cents may be said apart, or not at all.
+  const text = String(Math.floor(number));
   const isOrdinal = /(?:st|nd|rd|th)$/.test(last) && last !== "thousand";
   if (/^[$£€]/.test(last) || /^(?:dollar|pound|euro|buck)/.test(after)) return { kind: "money", text };
   if (SPAN.test(after) || /^(?:cent|percent|past )/.test(after)) return undefined;
