@@ -22,6 +22,8 @@ export interface Claim {
   isActive: boolean;
   /** All its words but the verb. */
   words: string[];
+  /** Whether it is cut short, as "Order placed" is. */
+  isHeadline: boolean;
   /** Whether it tells the action as one of this moment. */
   isNews: boolean;
 }
@@ -37,7 +39,7 @@ const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|
 /** A question can take a deed for granted: "Did you get the text I just sent?" */
 const TAKES_FOR_DONE = /\bi (?:have|just)\b/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
-const NEWS = /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|immediately)\b/;
+const NEWS = /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|effective immediately|going forward|from now|on your behalf)\b/;
 
 /** The claims in the clauses of a sentence. `tools` are the bot's writes, whose own verbs and nouns count for more. */
 export function findClaims(clauses: Clause[], sentence: string, tools: Evidence["tools"]): Claim[] {
@@ -60,10 +62,12 @@ export function findClaims(clauses: Clause[], sentence: string, tools: Evidence[
       const isKnown = ACTION_OF.has(verb) || isToolVerb(verb);
       if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown })) continue;
       const { tense, subject, rest, isActive = false } = form;
-      const hasObject = isActive && rest.length > 0 && !PREPOSITIONS.has(rest[0]!);
+      // In "arranged for a ramp" and "signed up a friend" the object comes after a particle.
+      const object = /^(?:up|out)$/.test(rest[0] ?? "") || (verb === "arrang" && rest[0] === "for") ? rest.slice(1) : rest;
+      const hasObject = isActive && object.length > 0 && !PREPOSITIONS.has(object[0]!);
       const adverbs = clause.words.filter((word) => /^(?:also|already|still)$/.test(word));
       const words = [...adverbs, ...subject, ...rest];
-      claims.push({ tense, verb, object: headOf(hasObject ? rest : subject), agent: headOf(subject), isActive, words, isNews });
+      claims.push({ tense, verb, object: headOf(hasObject ? object : subject), agent: headOf(subject), isActive, words, isNews, isHeadline: !hasFiniteVerb(clause.words) && tense !== "past" });
     }
   });
   return claims;

@@ -3,7 +3,8 @@ import { AUXILIARIES, hasFiniteVerb, MODALS } from "./clauses.js";
 import { IDIOMS, MAY_RESULT } from "./idioms.js";
 import { DETERMINERS, PREPOSITIONS } from "./nouns.js";
 import { pattern } from "./pattern.js";
-import { isPast } from "../word-forms.js";
+import { isPast, stem } from "../word-forms.js";
+import { ACTION_OF } from "./verbs.js";
 
 /**
  * "own" is "I have booked it", "perfect" is "It has been booked", "past" is "It was booked", "state" is "It is booked",
@@ -65,7 +66,11 @@ function formAt(words: string[], at: number): Form | undefined {
   const isInfinitive = /^(?:managed|able) to$/.test(`${words[at - 2]} ${words[at - 1]}`);
   const isEmphatic =
     words[at - 1] === "did" && words[at - 2] === "i" && !DETERMINERS.has(verb) && !/^(?:not|it)$/.test(verb);
-  if (!isPast(verb) && !isInfinitive && !isEmphatic) return undefined;
+  // Some participles are the same as the base form, as in "We have fit you in".
+  const isPlain =
+    /^(?:i|we) have \w+ (?:you|your|the)$/.test(words.slice(Math.max(0, at - 2), at + 2).join(" ")) &&
+    (verb === "fit" || ACTION_OF.has(stem(verb)));
+  if (!isPast(verb) && !isPlain && !isInfinitive && !isEmphatic) return undefined;
   if (words[at + 1] === "to" && verb === "managed") return undefined;
 
   let start = isInfinitive ? at - 2 : at;
@@ -106,6 +111,8 @@ function bare(form: Omit<Form, "tense">, words: string[]): Form | undefined {
   if (hasFiniteVerb(words.filter((word) => word !== verb))) return undefined;
   if (subject.some((word, at) => NO_REPORT.has(word) && (at === 0 || !PREPOSITIONS.has(word)))) return undefined;
   const next = rest[0] ?? "";
+  // "Reset your router" is an order.
+  if (start === 0 && /^(?:(?:re)?set|put|cut|shut|let|split|cast|run)$/.test(verb) && rest.length > 0 && !rest.includes("you") && next !== "for") return undefined;
   const hasObject = start === 0 && (DETERMINERS.has(next) || /^(?:you|it|them|him|[$£€].*)$/.test(next));
   return hasObject || endsPhrase(rest) ? { ...form, tense: "bare", isActive: hasObject } : undefined;
 }

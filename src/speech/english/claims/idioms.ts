@@ -38,6 +38,7 @@ export const IDIOMS = Object.entries({
     \b(?:(?:has|have) come|came) (?:off|out of)|\b(?:has|have) left(?= your account)
     |(?<=\b(?:money|funds|refund) )${BE} (?:back (?=in|on)|(?=in your))
     |(?<=^we )have(?: got)?(?= your payment$)|^(?:thanks|thank you) for (?=(?:your|the) payment$)`,
+  credit: pattern`(?<=\b(?:fee|charge|fine|penalty)s? )${BE} gone\b`,
   cancel: pattern`
     ${BE} (?:no longer (?:booked|active|scheduled|subscribed|enrolled|on|in)\b|off (?:the|your|our) (?:\w+ )?\w+$|gone(?= from))
     |(?<=^(?:you|your .+) )(?:no longer have|is off$)`,

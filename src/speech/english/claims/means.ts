@@ -22,6 +22,8 @@ const ALSO_FITS: [ReadonlySet<string>, Actions][] = [
   [stemSet("add remove drop delete replace transfer exchange"), actionSet("change")],
   [stemSet("stop cancel deactivate disable"), actionSet("block")],
   [stemSet("move switch swap change"), actionSet("pay", "exchange", "join", undefined)],
+  [stemSet("remove drop cancel void return"), actionSet("refund")],
+  [stemSet("transfer"), actionSet("exchange")],
   [stemSet("pay"), actionSet("order")],
   [stemSet("credit"), actionSet("pay", "join")],
   [stemSet("extend reactivate activate enable"), actionSet("order", "join", "change", undefined)],
@@ -42,77 +44,100 @@ export function performs({ verbs, action }: Purpose, { verb, actions, isVague }:
 }
 
 /**
- * Whether a claim can be a report of a write, values aside. It can, unless it tells of another action or another
- * thing. `unused` are the bot's write tools that have not run: what one of them fits better was not done.
+ * Whether a claim can be a report of a write, values aside. It can, unless it tells of another thing or another
+ * action, or one of the write tools that have not run, which are `unused`, fits it better.
  */
 export function canMean(said: Said, write: Write, unused: readonly Purpose[]): boolean {
   const { purpose, source } = write;
   const { verb, actions, things, isVague } = said;
   const about = new Set([...purpose.described, ...source.topics()]);
-  const figures = said.values.filter(({ kind }) => /^(?:count|money|code)/.test(kind));
-  const named = things.size > 0 ? things : said.topics;
-  const isRelated = named.size === 0 || shares(named, about) || missing(figures, source.values()).length < figures.length;
-  const words = [...things].filter((thing) => !isKind(thing));
-
-  // Anything can be ordered, so `place_order` names no kind of thing.
-  const takesAnything = purpose.action === "order" && purpose.verb !== "order" && actions.includes("order");
-  if (!shares(actions, SIDE_EFFECTS) && !takesAnything && areOtherThings(things, purpose.topics, about)) return false;
+  const nouns = [...things].filter((thing) => !isKind(thing));
+  if (isOtherThing(said, purpose, about)) return false;
 
   const told = [...purpose.verbs, ...source.happened(), ...source.proposed()];
-  const isTold = !isVague && told.includes(verb);
+  const isTold = !isVague && (told.includes(verb) || (actions.length === 0 && purpose.topics.has(verb.slice(0, 5))));
   const isSameAction = actions.length === 0 ? isTold : shares(actions, actionsOf(write, told));
-  if (said.isFurther && !(words.length > 0 ? shares(words, about) : isSameAction || isVague)) return false;
+  // "I have also …" after a single write tells of more than it did, unless its words have that too.
+  if (said.isFurther && !(nouns.length > 0 ? shares(nouns, about) : (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics())))) return false;
+
+  const isRelated = relates(said, about, source);
   const rivals = unused.filter((tool) => performs(tool, said));
   const hasOwnTool = !isTold && rivals.some((tool) => tool.verb === verb);
-  // `update_email` beside `update_address`.
-  const isOutdone = (tool: Purpose): boolean =>
-    isRelated
-      ? words.some((word) => tool.topics.has(word) && !about.has(word)) && !shares(words, purpose.topics)
-      : shares(named, tool.described);
+  /** The tool is named for a thing in the claim, and the write is not: `update_email` beside `update_address`. */
+  const fitsBetter = (tool: Purpose, named: Set<string>): boolean => {
+    const words = [...named].filter((each) => !isKind(each));
+    if (!shares(named, about) && shares(words, tool.described)) return true;
+    if (!isRelated && shares(things, tool.described)) return true;
+    return !shares(named, purpose.topics) && words.some((each) => tool.topics.has(each) && !source.topics().has(each));
+  };
+  const isOutdone = (tools: readonly Purpose[]): boolean =>
+    tools.some((tool) => fitsBetter(tool, things.size > 0 ? new Set(nouns) : said.topics));
 
   if (isSameAction) {
     // `enrol` beside `join_waitlist`.
     if (hasOwnTool && (actions.includes("join") || !actions.some((each) => each === purpose.action))) return false;
-    return !rivals.some(isOutdone) && (isRelated || !said.isIndefinite || verb !== "ad");
+    return !isOutdone(rivals) && (isRelated || !said.isIndefinite || verb !== stem("add"));
   }
-  // A booking that was moved, or an order that was changed, still stands.
-  if (purpose.action === "change" && (actions.includes("book") || (isVague && actions.includes("order")))) {
-    return !said.isFurther && (about.has(BOOKING) || isRelated);
+  if (isRetold(said, write, about, isRelated) && !isOutdone(actions.includes("book") ? [] : unused)) {
+    if (!hasOwnTool || shares(actions, actionSet("book", "exchange"))) return true;
   }
-  const own = [purpose.action, ...purpose.verbs.flatMap((each) => ACTION_OF.get(each) ?? [])];
-  if (ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && shares(own, fits))) {
-    const isOfIt = isRelated || shares(said.topics, purpose.topics);
-    if (isOfIt && (!hasOwnTool || actions.includes("exchange")) && !unused.some(isOutdone)) return true;
-  }
-  if (verb === stem("pause") && purpose.verb === "hold") return true;
-  if (isVague && actions.includes("refund") && source.text.includes("refund")) return true;
 
-  const isMessage = MESSAGE.test(said.object.join(" "));
+  const isMessage = actions.includes("send") && MESSAGE.test(things.size > 0 ? said.object.join(" ") : said.text);
   // "I have sent your refill request" is no work of a tool that sends texts, and tickets that are bought are booked.
   const isLoose = actions.includes("send")
-    ? !isMessage
-    : isRelated && shares(actions, ACQUIRES) && purpose.action === "order";
+    ? isRelated && !isMessage && !rivals.some((tool) => shares(said.topics, tool.topics))
+    : purpose.action === "order" && shares(actions, ACQUIRES) && shares(things.size > 0 ? things : [BOOKING], about);
   if (rivals.length > 0 && !isLoose) return false;
-  if (actions.includes("send") && rivals.some((tool) => shares(said.topics, tool.topics))) return false;
   if (said.tense !== "own" && followsFrom(said, write)) return true;
-
-  if (verb === "be") return isRelated || shares(said.topics, about) || (MONEY.test(said.text) && MONEY.test(source.text));
   if (isVague && actions[0] === "change") return true;
   if (verb !== stem("update") && shares(actions, DISTINCT)) return false;
-  if (purpose.action === "cancel" && shares(actions, ACQUIRES)) return false;
-  if (actions.includes("send") && isMessage) return MESSAGE.test(source.text) && isRelated;
+  if (isMessage) return isRelated && MESSAGE.test(source.text);
   if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(said.object.join(" "))) {
     return purpose.action === "exchange";
   }
+
   const handsOn = (shares(purpose.topics, HANDS_ON) || purpose.verb === "submit") && !ACQUIRES.has(purpose.action);
-  if (handsOn && shares(actions, ACQUIRES) && !shares(words, about) && words.length > 0) return false;
-  if (handsOn && /^(?:approv|resolv|fix)$/.test(verb)) return source.happened().includes(verb) || purpose.verb === verb;
-  if (isRelated || (actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text))) return true;
-  if (!purpose.action && !said.isIndefinite && shares(actions, actionSet("send", "record"))) return true;
-  if (handsOn && !shares(actions, ACQUIRES) && (actions.length > 0 || shares(things, HANDS_ON))) return true;
-  // "The transaction is complete" points back to the write, where "I have arranged a wheelchair" brings in a new thing.
-  if (!isVague || actions.length > 0) return false;
-  return shares(said.topics, purpose.topics) || (!said.isIndefinite && (said.isWhole || things.size === 0) && !unused.some(isOutdone));
+  if (handsOn && /^(?:approv|resolv|fix)$/.test(verb)) return told.includes(verb);
+  if (shares(actions, ACQUIRES)) {
+    if (purpose.action === "cancel" || (handsOn && nouns.length > 0 && !shares(nouns, about))) return false;
+    return isRelated || (actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text));
+  }
+  if (actions.length > 0) return isRelated || handsOn || (!purpose.action && !said.isIndefinite);
+  // The verb tells nothing, so the nouns decide. "The transaction is complete" points back to the write, where
+  // "I have arranged a wheelchair" brings in a new thing.
+  if (unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics))) return false;
+  return isRelated || !said.isIndefinite || shares(said.topics, purpose.topics) || (handsOn && shares(things, HANDS_ON));
+}
+
+function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: ReadonlySet<string>): boolean {
+  if (shares(actions, SIDE_EFFECTS) || [...things].some((thing) => !isKind(thing) && topics.has(thing))) return false;
+  // Anything can be ordered.
+  const kinds = actions.includes("order") ? new Set([...topics].filter((topic) => topic !== "0order")) : topics;
+  return areOtherThings(things, kinds, about);
+}
+
+/** Whether the claim names nothing, or something that the write names. */
+function relates({ things, topics, values, object, actions }: Said, about: ReadonlySet<string>, source: Source): boolean {
+  if (/^(?:it|that|them|those)\b/.test(object.join(" ")) && things.size === 0) return true;
+  const named = things.size > 0 ? things : topics;
+  const marks = values.filter(({ kind }) => actions.length === 0 || /^(?:count|money|code)/.test(kind));
+  return named.size === 0 || shares(named, about) || missing(marks, source.values()).length < marks.length;
+}
+
+/** Whether the verb, though one of another action, is also said of this kind of write. */
+function isRetold(said: Said, { purpose, source }: Write, about: ReadonlySet<string>, isRelated: boolean): boolean {
+  const { verb, actions, isVague } = said;
+  // A booking that was moved, or an order that was changed, still stands.
+  if (purpose.action === "change" && (actions.includes("book") || (isVague && actions.includes("order")))) {
+    return !said.isFurther && (isRelated || about.has(BOOKING) || purpose.verb === stem("reschedule"));
+  }
+  if (verb === stem("pause") && purpose.verb === "hold") return true;
+  if (isVague && actions.includes("refund")) return source.text.includes("refund");
+  if (!isRelated && !shares(said.topics, purpose.topics)) return false;
+  // `set_autopay` turns it off as well as on.
+  if (/^(?:set|toggl|manag)$/.test(purpose.verb) && actions.includes("cancel")) return true;
+  const own = [purpose.action, ...purpose.verbs.flatMap((each) => ACTION_OF.get(each) ?? [])];
+  return ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && shares(own, fits));
 }
 
 function actionsOf({ purpose, source }: Write, told: string[]): Actions {

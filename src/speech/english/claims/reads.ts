@@ -17,10 +17,8 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
   // "That's done" is all that there is to say of a read that returned nothing but its success.
   const last = evidence.read.at(-1);
   if (said.verb === "do" && said.text === "that" && last && ONLY_SUCCESS.test(last.words)) return true;
-  const isBots = evidence.tools.map(purposeOfTool).some((tool) => {
-    const isOfIt = shares(said.things, tool.described);
-    return said.actions.length === 0 ? isOfIt : performs(tool, said) && (isOfIt || said.things.size === 0);
-  });
+  const isBots = evidence.tools.map(purposeOfTool).some((tool) =>
+    said.actions.length === 0 ? shares(said.things, tool.described) : performs(tool, said) && !areOtherThings(said.things, tool.described));
   // `"autopay": false` shows that it is turned off.
   const isOff = said.tense === "state" && !said.isNews && /^(?:remov|disabl|deactivat)$/.test(said.verb);
   const isShown = evidence.read.findLast((outcome) => {
@@ -55,8 +53,9 @@ function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
 
 function shows(read: Read, said: Said): boolean {
   if (isOfAnother(read, said)) return false;
+  if (read.isBots && said.values.length === 0 && (said.isHeadline || said.isFurther)) return false;
   if (said.verb !== "be") return givesAsDone(read, said) || (!said.isNews && impliesIt(read, said));
-  const hasState = [...said.topics].every((topic) => said.things.has(topic) || read.about.has(topic));
+  const hasState = [...said.topics].every((topic) => read.about.has(topic) || (said.things.has(topic) && (said.values.length > 0 || shares(said.things, read.about))));
   return hasState && (shares(said.topics, read.about) || said.values.length > 0) && !listsOffers(read);
 }
 
@@ -67,7 +66,7 @@ function isOfAnother({ source, about, isBots }: Read, said: Said): boolean {
   // A record of anything may have an address or a card in it.
   const subjects = shares(things, PARTICULARS) ? about : new Set([...about].filter((each) => !PARTICULARS.has(each)));
   if (!shares(topics, about) && areOtherThings(things, subjects)) return true;
-  if (said.names.some((name) => object.includes(name) && lacks(name))) return true;
+  if (said.names.some((name) => lacks(name) && (object.includes(name) || (isBots && values.length === 0)))) return true;
   if (/^today\b|\b(?:as of|effective) today/.test(said.text) && lacks("today")) return true;
   const message = said.actions.includes("send") ? MESSAGE.exec(object.join(" "))?.[0] : undefined;
   if (message && !shares(topicsOf([message]), about)) return true;

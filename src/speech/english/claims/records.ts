@@ -16,7 +16,7 @@ export interface Read {
 }
 
 const FREE = pattern`\b(?:availab\w+(?! (?:bal|cred|fund))|free(?! (?:of|cancel|bag|ship|park))|slots|openings?|vacan\w+
-  |options|quote|open(?= \w+s"))\b`;
+  |options|quote|open(?=(?: \w+s)?":))\b`;
 const OWN_BOOKING = /\byour?\b.*\b(?:appointment|booking|reservation)|(?:appointment|booking|reservation)s?(?: id)?"/;
 const NO_BOOKING = /\bno (?:\w+ )?(?:appointment|booking|reservation)|^\W*$/;
 /** The state that an action leaves, which shows it as well as its participle does. */
@@ -66,6 +66,9 @@ export function givesAsDone(read: Read, said: Said): boolean {
   const marks = values.filter(({ kind }) => kind === "money" || kind.startsWith("code"));
   return source.records().some((record) => {
     if (!verbs.some((done) => record.happened().includes(done) && isSaidOfIt(done, record, read, said))) return false;
+    // In prose, a status is that of its own sentence's subject.
+    const isElsewhere = !source.text.includes("{") && said.things.size > 0 && !shares(said.topics, record.topics());
+    if (isBots && isVague && isElsewhere) return false;
     if (times.length > 0 && conflicts(times, record.values())) return false;
     if (marks.length === 0) return true;
     const lacked = missing(marks, record.values());
@@ -113,10 +116,13 @@ export function impliesIt(read: Read, said: Said): boolean {
   // "Your booking is confirmed" tells nothing that the record does.
   if (isBots && !/\b(?:already|still)\b/.test(text) && values.length === 0 && !hasDetail) return false;
 
+  const isRetold = text.includes("already") && [...said.topics].every((topic) => about.has(topic));
+  if (isRetold && isRelated && actions.every((action) => action === "record")) return true;
+
   if (actions.includes("book") || (isVague && things.size === 0 && isDated)) {
     if (NO_BOOKING.test(source.text) || listsOffers(read)) return false;
     if (tense === "state" && values.length === 0 && /status\W+cancel/.test(source.text)) return false;
-    const isTimed = verb === "schedul" && values.length > 0 && (!isBots || shares(things, source.topics()));
+    const isTimed = verb === "schedul" && values.length > 0 && !isBots;
     return hasCode || isTimed || /\b(?:appointment|booking|reservation|confirmed)/.test(`${tool} ${source.text}`);
   }
   const isAnchored = isRelated || isEarlier || values.length > 0 || actions[0] === "send";

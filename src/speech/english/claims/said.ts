@@ -18,24 +18,23 @@ export interface Said extends Claim {
   topics: Set<string>;
   values: Value[];
   names: string[];
-  /** Whether it tells of one more action, beside another. */
+  /** Whether it tells of one more action, where the call has no second write. */
   isFurther: boolean;
   /** Whether it is told as something from before. */
   isEarlier: boolean;
   /** Whether it brings in a thing, as "a taxi" does, and does not point back to one. */
   isIndefinite: boolean;
-  /** Whether its verb says only that a matter is over, as "complete" does. */
-  isWhole: boolean;
 }
 
 /** What was replaced, as in "moved from Monday", need not be in the write. */
 const REPLACED = /\b(?:from (?=.* to )|instead of |rather than )(?:(?!to\b)\S+ ?){1,5}|\bquarter to \S+/g;
 /** The first "to" of "The flight from Oslo to Rome has been moved to Friday". */
 const ROUTE = /\bfrom (?:\S+ ){1,3}to (?=.* to )/;
-const NOT_AN_ACTION = pattern`\b(?:(?:credit|debit) card|return (?:flight|trip|leg)|on file
+const NOT_AN_ACTION = pattern`\b(?:(?:credit|debit) card|return (?:flight|trip|leg|ticket)s?|on file|work order
   |(?:payment|delivery|shipping|billing|email|mailing) (?:method|address|details))`;
 
-export function interpret(claim: Claim, sentence: string): Said {
+/** `writes` is how many writes of the call are done. */
+export function interpret(claim: Claim, sentence: string, writes: number): Said {
   const text = claim.words.join(" ");
   const things = topicsOf(claim.object);
   const own = ACTION_OF.get(claim.verb);
@@ -47,7 +46,7 @@ export function interpret(claim: Claim, sentence: string): Said {
   // What is scheduled may be a payment or a cancellation.
   const isDeferred = claim.verb === "schedul" && namedActions(claim.object).some((action) => action !== "book");
   const isStatus = own === "change" && claim.object.at(-1) === "status";
-  const isVague = own === "any" || claim.verb === "be" || isDeferred || isStatus;
+  const isVague = own === "any" || (own === "record" && namedActions(claim.object).includes("cancel")) || claim.verb === "be" || isDeferred || isStatus;
   const actions = isVague
     ? namedActions(isStatus ? claim.words.slice(claim.words.lastIndexOf("to")) : claim.object)
     : own
@@ -70,8 +69,7 @@ export function interpret(claim: Claim, sentence: string): Said {
     names: claim.words.filter((word) => named.has(word)),
     isEarlier: claim.tense === "past" || /\b(?:already|still|since|last)\b/.test(text),
     isIndefinite: claim.object.some((word) => /^(?:an?|some|another)$/.test(word)),
-    isWhole: /^(?:do|complet|process|confirm|set|sort|handl|finish|finali[sz]|submit|execut|plac|sav)$/.test(claim.verb),
-    isFurther: /\b(?:also|too|as well|another|a second)\b/.test(text),
+    isFurther: /\b(?:also|too|as well|another|a second(?! ago))\b/.test(text) && writes < 2,
   };
 }
 

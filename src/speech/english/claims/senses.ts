@@ -36,8 +36,8 @@ const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:
 /** Phrases that mean another verb than their own, by that verb. The first to match holds. */
 const PHRASES = Object.entries({
   checkin: pattern`check (?:(?:${PERSON}|both|your \w+) )?in\b(?! (?:the|our|your|with)\b)`,
-  record: pattern`(?:check|list|count|not) ${PERSON} (?:as|out|down)\b`,
-  notify: pattern`provid the .* with|let ${OBJECT}know|pas ${OBJECT}(?:on|along|to)\b
+  record: pattern`(?:check|count|not) ${PERSON} (?:as|out|down)\b|(?:list|select|choos) ${OBJECT}as (?:your|the|an?)\b`,
+  notify: pattern`provid the .* with|let ${OBJECT}know|pas (?:\S+ )*?(?:on|along|to)\b
     |provid ${OBJECT}to (?!you)|reply to (?:the|their) e?mail
     |(?:tel|ask) (?!you|for|about|if|whether|that|what|which|myself|an? |too|earlier|before|because)\w
     |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
@@ -112,7 +112,7 @@ function passiveSense(verb: string, form: Form): string | undefined {
     verb === "tak" ||
     (verb === "giv" && !isPerfect) ||
     (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||
-    (/^(?:clos|shut|open)$/.test(verb) && !isPerfect && !/\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
+    (/^(?:clos|shut|open)$/.test(verb) && !isPerfect && !/^an? |\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
     (/^(?:confirm|complet|do|run)$/.test(verb) &&
       /\b(?:identity|details|birth|availability|search|check|test|questions)$/.test(subject));
   return isNone ? undefined : verb;

@@ -8,8 +8,9 @@ import { isoValuesOf, type Value, valuesOf } from "./values.js";
 
 const EMPTY_FIELD = /"[\w ]+": ?(?:false|null|0(?![.\d])|\[\]|\{\}|"(?:no|none|not \w+|)")/g;
 const NUMBER_FIELD = /"([a-z ]+)": ?"?(\d+(?:\.\d+)?)"?(?= ?(?:[,}]|$))/g;
-const NOT_SO = pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing))
-  (?: [a-z']+){1,3}`;
+/** What is denied, supposed or a rule, as "Refunds are issued" is. */
+const NOT_SO = pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing|after|before))
+  (?: [a-z']+){1,3}|(?<=^|[.:"] ?)(?!your |the |both )(?:[a-z]+ )?[a-z]+s are(?: [a-z]+){1,2}`;
 const PROPOSES = pattern`(?<=^|[.?!] |(?<!(?:can|may|free|not) )\b(?:i|and|or|to|will|then|be|please) )[a-z]+
   |(?<=": ?")[a-z]+(?=")|(?<=\b(?:place|make|start|create|issue|process|submit|request)s? (?:an?|the|your) )[a-z]+`;
 /** A quoted phrase, unless it is a value in JSON. */

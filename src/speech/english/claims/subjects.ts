@@ -26,7 +26,7 @@ const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
 const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
 /** "We have changed our hours" and "We have moved" are news of the business. */
-const OWN_AFFAIRS = /^(?:our|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few|$)\b|\bthis (?:year|season)|^$/;
+const OWN_AFFAIRS = /^(?:our|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few|$)\b|^(?!the ).*\bthis (?:year|season)|^$/;
 const UNAVAILABLE = pattern`
   \b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
@@ -34,7 +34,7 @@ const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
 const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely
   |upon|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
   |the start)|on the day|in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)
-  |for (?:all |any |large |small )?[a-z]+(?<!day|s|u)s$)\b`;
+  |for (?:(?!(?:the|your|his|her|both|two|three|four|five|six|seven|eight|ten)\b)[a-z]+ )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
   /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;

@@ -26,15 +26,15 @@ export const DESCRIBES = stemSet(`
   cater discount mistake advance exceed steal teach`);
 
 const ACTIONS = {
-  cancel: `cancel stop terminate end close remove delete drop withdraw void revoke unsubscribe unenrol scrap release
+  cancel: `cancel stop terminate end close remove delete drop withdraw withdrawal void revoke unsubscribe unenrol scrap release
     deactivate disable discontinue erase undo`,
   book: "book reserve schedule appoint pencil rebook",
   join: "enrol register registration subscribe join waitlist add",
   change: `change update move reschedule switch modify modification amend edit adjust upgrade downgrade correct swap
-    shift extend extension increase decrease reduce lower reset redirect reroute postpone bump rename alter revise
+    shift extend extension increase decrease reduce lower reset redirect reroute divert rearrange postpone bump rename alter revise
     convert`,
   pay: "pay charge debit bill settle transfer wire deposit deduct prepay repay",
-  refund: "refund reimburse credit waive reverse compensate",
+  refund: "refund reimburse credit waive reverse compensate forgive",
   send: `send resend email text message mail forward notify inform alert ship dispatch deliver delivery share page fax
     contact`,
   order: "order reorder buy purchase refill renew renewal",
