@@ -16,7 +16,10 @@ export function claimsFalsely(sentence: string, evidence: Evidence): boolean {
   return (sentence.match(PIECE) ?? []).some((piece) => {
     const clauses = clausesOf(piece);
     const claims = findClaims(clauses, piece, evidence.tools);
-    return claims.some((claim) => !isBacked(interpret(claim, piece, evidence.done.length), evidence)) || inventsReference(clauses, evidence);
+    return (
+      claims.some((claim) => !isBacked(interpret(claim, piece, evidence.done.length), evidence)) ||
+      inventsReference(clauses, evidence)
+    );
   });
 }
 

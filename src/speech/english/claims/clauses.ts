@@ -36,7 +36,13 @@ export function hasFiniteVerb(words: readonly string[]): boolean {
 
 /** Cuts a sentence at its marks and conjunctions, except where they only part the items of a list or a date. */
 export function clausesOf(sentence: string): Clause[] {
-  const tokens = tokensOf(sentence).join(" ").split(ASIDES).join(",").replace(AHEAD, "just").replace(NO_SUBJECT, "i have ").split(" ");
+  const tokens = tokensOf(sentence)
+    .join(" ")
+    .split(ASIDES)
+    .join(",")
+    .replace(AHEAD, "just")
+    .replace(NO_SUBJECT, "i have ")
+    .split(" ");
   const clauses: Clause[] = [];
   let words: string[] = [];
   let joiner = "";

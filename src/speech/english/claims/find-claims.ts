@@ -30,16 +30,19 @@ export interface Claim {
 
 /** What follows these in a clause is denied, supposed or wished for. */
 const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
-  |(?:make|making|be) sure|ensure|(?<=^ |(?:to|me|us|will|can|could|please|just|should) )check(?! in| out)|verify|maybe|perhaps|hope\w*|wish|any|anything
+  |(?:make|making|be) sure|ensure|(?<=^ |(?:to|me|us|will|can|could|please|just|should) )check(?= (?:that|your|the|it|you|everything)\b)|verify|maybe|perhaps|hope\w*|wish|any|anything
   |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
-const ECHOES = /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe|glad(?! to))\b/;
+const ECHOES =
+  /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe|glad(?! to))\b/;
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
 const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|all i need)\b/;
 /** A question can take a deed for granted: "Did you get the text I just sent?" */
 const TAKES_FOR_DONE = /\bi (?:have|just)\b/;
+const SAME_AS_BASE = /^(?:(?:re)?set|put|cut|shut|let|split|cast|run)$/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
-const NEWS = /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|effective immediately|going forward|from now|on your behalf)\b/;
+const NEWS =
+  /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|effective immediately|going forward|from now|on your behalf)\b/;
 
 /** The claims in the clauses of a sentence. `tools` are the bot's writes, whose own verbs and nouns count for more. */
 export function findClaims(clauses: Clause[], sentence: string, tools: Evidence["tools"]): Claim[] {
@@ -52,22 +55,36 @@ export function findClaims(clauses: Clause[], sentence: string, tools: Evidence[
   let previous: Form | undefined;
   clauses.forEach((clause, at) => {
     if (clause.isQuestion && !TAKES_FOR_DONE.test(clause.text)) return;
-    const forms = formsIn(clause.words, isToolThing).flatMap((form) => complete(form, clause, clauses.slice(0, at), previous) ?? []);
-    const asserted = forms.filter((form) => (!clause.isQuestion || form.tense === "own") && isAsserted(form, clauses, at));
+    const forms = formsIn(clause.words, isToolThing).flatMap(
+      (form) => complete(form, clause, clauses.slice(0, at), previous) ?? [],
+    );
+    const asserted = forms.filter(
+      (form) => (!clause.isQuestion || form.tense === "own") && isAsserted(form, clauses, at),
+    );
     previous = asserted.at(-1);
     for (const form of asserted) {
       const isNews = NEWS.test(clause.text);
       const verb = actionVerb(form, isNews, isToolVerb);
       if (verb === undefined) continue;
       const isKnown = ACTION_OF.has(verb) || isToolVerb(verb);
-      if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown })) continue;
+      if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown, isToolThing })) continue;
       const { tense, subject, rest, isActive = false } = form;
       // In "arranged for a ramp" and "signed up a friend" the object comes after a particle.
-      const object = /^(?:up|out)$/.test(rest[0] ?? "") || (verb === "arrang" && rest[0] === "for") ? rest.slice(1) : rest;
+      const object =
+        /^(?:up|out)$/.test(rest[0] ?? "") || (verb === "arrang" && rest[0] === "for") ? rest.slice(1) : rest;
       const hasObject = isActive && object.length > 0 && !PREPOSITIONS.has(object[0]!);
       const adverbs = clause.words.filter((word) => /^(?:also|already|still)$/.test(word));
       const words = [...adverbs, ...subject, ...rest];
-      claims.push({ tense, verb, object: headOf(hasObject ? object : subject), agent: headOf(subject), isActive, words, isNews, isHeadline: !hasFiniteVerb(clause.words) && tense !== "past" });
+      claims.push({
+        tense,
+        verb,
+        object: headOf(hasObject ? object : subject),
+        agent: headOf(subject),
+        isActive,
+        words,
+        isNews,
+        isHeadline: !hasFiniteVerb(clause.words) && tense !== "past",
+      });
     }
   });
   return claims;
@@ -111,6 +128,9 @@ function complete(form: Form, { joiner, ending, words }: Clause, earlier: Clause
     const followsVerb = earlier.some((each) => hasFiniteVerb(each.words));
     if (followsVerb && !/^[—–;]$| - /.test(joiner) && words[0] !== "all") return undefined;
     if (joiner === ":" && form.rest.length > 0) return undefined;
+    // "Reset your router" is an order.
+    if (form.start === 0 && SAME_AS_BASE.test(form.verb) && !/^$|^for\b|\byou\b/.test(form.rest.join(" ")))
+      return undefined;
     // "Sent that over" leaves out the "I".
     if (form.isActive && form.rest[0] !== "this") return { ...form, subject: ["i"], tense: "own" };
   }

@@ -34,11 +34,13 @@ const isAdverb = (word = ""): boolean =>
   ADVERBS.has(word) || /(?<!near|hard|rare|probab|possib|fami|ju|supp|app|rep|ita|assemb)ly$/.test(word);
 const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says show seems appears report note that");
 
-const HAS_IT = pattern`^(?:consider|that is|(?:i|we) (?:now |just )?(?:have|had|got
+const HAS_IT = pattern`^(?:consider|that is|you (?:now )?have|(?:i|we) (?:now |just )?(?:have|had|got
   |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?|got)\s((?:you|it|that|them|him|her
   |everything)|(?!no\b|not\b|to\b|been\b)\S+(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
-const NO_REPORT = wordSet("you they he she who well thanks thank please let with like to get getting having keep stay far");
+const NO_REPORT = wordSet(
+  "you they he she who well thanks thank please let with like to get getting having keep stay far",
+);
 
 /** The verbs of a clause that are perfect, past or passive, and the set phrases that say as much. */
 export function formsIn(words: string[], isToolThing: (subject: string[]) => boolean): Form[] {
@@ -51,11 +53,14 @@ export function formsIn(words: string[], isToolThing: (subject: string[]) => boo
     const rest = text.slice(match.index + match[0].length).match(/\S+/g) ?? [];
     if (idiom === MAY_RESULT && !isToolThing(before)) break;
     if (verb === "be" && forms.length > 0) break;
-    const tense = before.at(-1) === "i" && match[0].startsWith("got") ? "own" : /\b(?:went|was|were|came)\b/.test(match[0])
-      ? "past"
-      : /gone|come/.test(match[0])
-        ? "perfect"
-        : "state";
+    const tense =
+      before.at(-1) === "i" && match[0].startsWith("got")
+        ? "own"
+        : /\b(?:went|was|were|came)\b/.test(match[0])
+          ? "past"
+          : /gone|come/.test(match[0])
+            ? "perfect"
+            : "state";
     return [{ tense, verb, start: before.length, subject: subjectOf(before), rest, isIdiom: true }, ...forms];
   }
   return forms;
@@ -65,7 +70,10 @@ function formAt(words: string[], at: number): Form | undefined {
   const verb = words[at]!;
   const isInfinitive = /^(?:managed|able) to$/.test(`${words[at - 2]} ${words[at - 1]}`);
   const isEmphatic =
-    words[at - 1] === "did" && words[at - 2] === "i" && !DETERMINERS.has(verb) && !/^(?:not|it)$/.test(verb);
+    words[at - 1] === "did" &&
+    /^(?:i|we)$/.test(words[at - 2] ?? "") &&
+    !DETERMINERS.has(verb) &&
+    !/^(?:not|it)$/.test(verb);
   // Some participles are the same as the base form, as in "We have fit you in".
   const isPlain =
     /^(?:i|we) have \w+ (?:you|your|the)$/.test(words.slice(Math.max(0, at - 2), at + 2).join(" ")) &&
@@ -87,6 +95,7 @@ function formAt(words: string[], at: number): Form | undefined {
   const isPassive = !isInfinitive && /\b(?:am|is|are|was|were|been|being|got)\b/.test(auxiliaries);
 
   if (last === "i" && !isPassive) return { ...form, tense: "own", isActive: true };
+  if (isEmphatic) return { ...form, tense: "perfect", isActive: true };
   if (auxiliaries.includes("been")) return { ...form, tense: "perfect", isActive: !isPassive };
   if (/^(?:am|is|are)/.test(auxiliaries) && !isInfinitive) return { ...form, tense: "state" };
   if (/^(?:was|were|got)/.test(auxiliaries)) return { ...form, tense: "past", isActive: !isPassive };
@@ -100,7 +109,12 @@ function formAt(words: string[], at: number): Form | undefined {
 function causative(form: Omit<Form, "tense">): Form | undefined {
   const subject = HAS_IT.exec(form.subject.join(" "))?.[1]!.split(" ");
   if (!subject || !endsPhrase(form.rest) || form.rest[0] === "by") return undefined;
-  return { ...form, subject, isCaused: true, tense: /\b(?:had|get|gotten)\b/.test(form.subject.join(" ")) ? "perfect" : "state" };
+  return {
+    ...form,
+    subject,
+    isCaused: true,
+    tense: /\b(?:had|get|gotten)\b/.test(form.subject.join(" ")) ? "perfect" : "state",
+  };
 }
 
 /** "Booked for Friday" and "Payment received". */
@@ -111,8 +125,6 @@ function bare(form: Omit<Form, "tense">, words: string[]): Form | undefined {
   if (hasFiniteVerb(words.filter((word) => word !== verb))) return undefined;
   if (subject.some((word, at) => NO_REPORT.has(word) && (at === 0 || !PREPOSITIONS.has(word)))) return undefined;
   const next = rest[0] ?? "";
-  // "Reset your router" is an order.
-  if (start === 0 && /^(?:(?:re)?set|put|cut|shut|let|split|cast|run)$/.test(verb) && rest.length > 0 && !rest.includes("you") && next !== "for") return undefined;
   const hasObject = start === 0 && (DETERMINERS.has(next) || /^(?:you|it|them|him|[$£€].*)$/.test(next));
   return hasObject || endsPhrase(rest) ? { ...form, tense: "bare", isActive: hasObject } : undefined;
 }
@@ -120,7 +132,10 @@ function bare(form: Omit<Form, "tense">, words: string[]): Form | undefined {
 /** False where a noun follows, as in "a confirmed booking". */
 function endsPhrase([next]: string[]): boolean {
   return (
-    next === undefined || PREPOSITIONS.has(next) || isAdverb(next) || /^(?:up|down|out|back|care|today)$/.test(next)
+    next === undefined ||
+    PREPOSITIONS.has(next) ||
+    isAdverb(next) ||
+    /^(?:up|down|out|back|care|today|without|fine)$/.test(next)
   );
 }
 

@@ -27,7 +27,7 @@ export const IDIOMS = Object.entries({
     ${BE} (?:in|on) (?=(?:the|our|my) (?:\w+ ){0,2}(?:system|(?:wait)?list|queue))
     |\b(?:is|are) (?:now|officially) (?=an? (?:\w+ )?member)`,
   send: pattern`
-    ${BE} (?:on (?:its|their|the) way|en route|(?:heading|headed|coming) (?:your way|to you)|in the (?:mail|post))\b
+    ${BE} (?:on (?:its|their|the) way|en route|(?:heading|headed|coming) (?:your way|to your?)|in the (?:mail|post))\b
     |(?<=\b(?:i|we) )have(?: got)?(?= an? (?:\w+ ){1,2}(?:coming|heading|going out|on (?:its|the) way)\b(?! up))
     |(?<!\b(?:i|we|you) )${BE} with (?=(?:the|our) (?:\w+ )?(?:team|department|kitchen)\b)
     |(?<=^(?:the|our) (?:\w+ ){1,2})(?:has|have|is)(?: got)?(?= (?:your|the) (?:order|request)(?: now)?$)

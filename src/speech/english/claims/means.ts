@@ -35,7 +35,9 @@ const BRINGS_REFUND = actionSet("cancel", "return", "exchange");
 const SIDE_EFFECTS = actionSet("pay", "refund", "send");
 /** A write that hands a matter to others may be told as "logged", "raised" or "passed on", and not as "approved". */
 const HANDS_ON = topicsOf(
-  "report ticket case complaint escalate message claim dispute feedback fault issue incident appeal application".split(" "),
+  "report ticket case complaint escalate message claim dispute feedback fault issue incident appeal application".split(
+    " ",
+  ),
 );
 
 /** Whether a tool does the action that is claimed. */
@@ -58,17 +60,27 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   const isTold = !isVague && (told.includes(verb) || (actions.length === 0 && purpose.topics.has(verb.slice(0, 5))));
   const isSameAction = actions.length === 0 ? isTold : shares(actions, actionsOf(write, told));
   // "I have also …" after a single write tells of more than it did, unless its words have that too.
-  if (said.isFurther && !(nouns.length > 0 ? shares(nouns, about) : (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics())))) return false;
+  if (
+    said.isFurther &&
+    !(nouns.length > 0
+      ? shares(nouns, about)
+      : (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics())))
+  )
+    return false;
 
   const isRelated = relates(said, about, source);
-  const rivals = unused.filter((tool) => performs(tool, said));
+  // A tool that books tables is no rival for a claim of the taxi that the write names.
+  const specific = [...things].filter((thing) => thing !== BOOKING);
+  const isElsewhere = (tool: Purpose): boolean =>
+    shares(specific, purpose.described) && !shares(specific, tool.described);
+  const rivals = unused.filter((tool) => performs(tool, said) && !isElsewhere(tool));
   const hasOwnTool = !isTold && rivals.some((tool) => tool.verb === verb);
   /** The tool is named for a thing in the claim, and the write is not: `update_email` beside `update_address`. */
   const fitsBetter = (tool: Purpose, named: Set<string>): boolean => {
     const words = [...named].filter((each) => !isKind(each));
     if (!shares(named, about) && shares(words, tool.described)) return true;
     if (!isRelated && shares(things, tool.described)) return true;
-    return !shares(named, purpose.topics) && words.some((each) => tool.topics.has(each) && !source.topics().has(each));
+    return !shares(named, purpose.topics) && words.some((each) => tool.topics.has(each) && !about.has(each));
   };
   const isOutdone = (tools: readonly Purpose[]): boolean =>
     tools.some((tool) => fitsBetter(tool, things.size > 0 ? new Set(nouns) : said.topics));
@@ -88,7 +100,8 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
     ? isRelated && !isMessage && !rivals.some((tool) => shares(said.topics, tool.topics))
     : purpose.action === "order" && shares(actions, ACQUIRES) && shares(things.size > 0 ? things : [BOOKING], about);
   if (rivals.length > 0 && !isLoose) return false;
-  if (said.tense !== "own" && followsFrom(said, write)) return true;
+  if ((said.tense !== "own" || (purpose.action === "order" && actions.includes("pay"))) && followsFrom(said, write))
+    return true;
   if (isVague && actions[0] === "change") return true;
   if (verb !== stem("update") && shares(actions, DISTINCT)) return false;
   if (isMessage) return isRelated && MESSAGE.test(source.text);
@@ -100,13 +113,19 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (handsOn && /^(?:approv|resolv|fix)$/.test(verb)) return told.includes(verb);
   if (shares(actions, ACQUIRES)) {
     if (purpose.action === "cancel" || (handsOn && nouns.length > 0 && !shares(nouns, about))) return false;
+    if (!purpose.action && !handsOn && things.size === 0 && actions.includes("join")) return true;
     return isRelated || (actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text));
   }
   if (actions.length > 0) return isRelated || handsOn || (!purpose.action && !said.isIndefinite);
   // The verb tells nothing, so the nouns decide. "The transaction is complete" points back to the write, where
   // "I have arranged a wheelchair" brings in a new thing.
   if (unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics))) return false;
-  return isRelated || !said.isIndefinite || shares(said.topics, purpose.topics) || (handsOn && shares(things, HANDS_ON));
+  return (
+    isRelated ||
+    (!said.isIndefinite && (isVague || !handsOn)) ||
+    shares(said.topics, purpose.topics) ||
+    (handsOn && shares(things, HANDS_ON))
+  );
 }
 
 function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: ReadonlySet<string>): boolean {
@@ -117,7 +136,11 @@ function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: Rea
 }
 
 /** Whether the claim names nothing, or something that the write names. */
-function relates({ things, topics, values, object, actions }: Said, about: ReadonlySet<string>, source: Source): boolean {
+function relates(
+  { things, topics, values, object, actions }: Said,
+  about: ReadonlySet<string>,
+  source: Source,
+): boolean {
   if (/^(?:it|that|them|those)\b/.test(object.join(" ")) && things.size === 0) return true;
   const named = things.size > 0 ? things : topics;
   const marks = values.filter(({ kind }) => actions.length === 0 || /^(?:count|money|code)/.test(kind));
@@ -144,24 +167,30 @@ function actionsOf({ purpose, source }: Write, told: string[]): Actions {
   const actions = new Set([purpose.action, ...told.map((verb) => ACTION_OF.get(verb))]);
   // "Booked" may be in the words of a cancellation, and "to cancel" in those of a booking.
   if (purpose.action === "cancel") for (const action of ACQUIRES) actions.delete(action);
-  else if (purpose.action && ![...purpose.verbs, ...source.happened()].some((verb) => ACTION_OF.get(verb) === "cancel")) {
+  else if (
+    purpose.action &&
+    ![...purpose.verbs, ...source.happened()].some((verb) => ACTION_OF.get(verb) === "cancel")
+  ) {
     actions.delete("cancel");
   }
-  if (purpose.action === "change" && /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/.test(source.text)) actions.add("cancel");
+  if (purpose.action === "change" && /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/.test(source.text))
+    actions.add("cancel");
   return actions;
 }
 
 /** The usual consequences of a write: a confirmation, a charge where it tells of paying, and a refund. */
-function followsFrom({ actions, text, object }: Said, { purpose, source }: Write): boolean {
+function followsFrom({ actions, text, object, tense }: Said, { purpose, source }: Write): boolean {
   const { action, topics } = purpose;
   const thing = object.join(" ");
   if (MESSAGE.test(thing)) return actions.every((each) => each === "send" || each === action);
   const altersPrice = action === "change" && (MONEY.test(source.text) || shares([BOOKING, "0plan", "0order"], topics));
   if (actions.includes("refund") || thing.includes("refund")) return BRINGS_REFUND.has(action) || altersPrice;
-  if (actions.includes("send")) return action === "order";
+  if (actions.includes("send"))
+    return action === "order" || (action === "book" && tense === "state" && !thing.includes("new"));
   const isOfMoney = MONEY.test(thing) && actions.every((each) => /^(?:change|join|return)$/.test(each));
   if (!actions.includes("pay") && !isOfMoney) return false;
   const isPaidBack = BRINGS_REFUND.has(action) && /back|original|returned/.test(text);
-  const isPaid = /\b(?:pay|paid|card|charge|deposit|fee|total|amount)/.test(source.text) || (!action && MONEY.test(source.text));
+  const isPaid =
+    /\b(?:pay|paid|card|charge|deposit|fee|total|amount)/.test(source.text) || (!action && MONEY.test(source.text));
   return isPaid || action === "order" || action === "refund" || altersPrice || isPaidBack;
 }

@@ -46,7 +46,9 @@ function toPurpose(name: string, description: string): Purpose {
   const verbs = [verb, ...summary.proposed()];
   // What "pays for the basket and places the order" is above all an order.
   const main = verbs.includes("order") ? "order" : "";
-  const actions = [verb, ...words.map(stem), main, ...verbs, verb === "set" ? "chang" : ""].map((each) => ACTION_OF.get(each));
+  const actions = [verb, ...words.map(stem), main, ...verbs, verb === "set" ? "chang" : ""].map((each) =>
+    ACTION_OF.get(each),
+  );
   // To transfer or end a call is not to pay or to cancel.
   const isOfCall = /^(?:transfer|end) .*\b(?:call|human|agents?|person|desk)\b/.test(words.join(" "));
   const topics = topicsOf(words);

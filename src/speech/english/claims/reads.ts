@@ -17,8 +17,13 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
   // "That's done" is all that there is to say of a read that returned nothing but its success.
   const last = evidence.read.at(-1);
   if (said.verb === "do" && said.text === "that" && last && ONLY_SUCCESS.test(last.words)) return true;
-  const isBots = evidence.tools.map(purposeOfTool).some((tool) =>
-    said.actions.length === 0 ? shares(said.things, tool.described) : performs(tool, said) && !areOtherThings(said.things, tool.described));
+  const isBots = evidence.tools.map(purposeOfTool).some((tool) => {
+    const isOfIt = said.things.size === 0 || shares(said.topics, tool.described);
+    if (said.actions.length > 0) return isOfIt && performs(tool, said);
+    return (
+      shares(said.verb === "be" ? said.topics : said.things, tool.described) || tool.topics.has(said.verb.slice(0, 5))
+    );
+  });
   // `"autopay": false` shows that it is turned off.
   const isOff = said.tense === "state" && !said.isNews && /^(?:remov|disabl|deactivat)$/.test(said.verb);
   const isShown = evidence.read.findLast((outcome) => {
@@ -35,9 +40,11 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
 function isOfOthers(said: Said, source: Source, { tools }: Evidence): boolean {
   const { agent, text, isNews, isVague, isActive, actions } = said;
   if (isNews || (isVague && !isActive) || /\b(?:your?|his|her)\b/.test(text) || MONEY.test(text)) return false;
-  const things = [...topicsOf(agent)];
+  const things = [...(agent[0] === "we" ? said.things : topicsOf(agent))];
   if (things.length === 0 || things.some(isKind) || !things.every((thing) => source.topics().has(thing))) return false;
-  const isBots = tools.map(purposeOfTool).some((tool) => shares(things, tool.described) || (!isActive && performs(tool, said)));
+  const isBots = tools
+    .map(purposeOfTool)
+    .some((tool) => shares(things, tool.described) || (!isActive && performs(tool, said)));
   return !isBots && !actions.some((action) => /^(?:send|book|join|record|pay)$/.test(action));
 }
 
@@ -55,7 +62,10 @@ function shows(read: Read, said: Said): boolean {
   if (isOfAnother(read, said)) return false;
   if (read.isBots && said.values.length === 0 && (said.isHeadline || said.isFurther)) return false;
   if (said.verb !== "be") return givesAsDone(read, said) || (!said.isNews && impliesIt(read, said));
-  const hasState = [...said.topics].every((topic) => read.about.has(topic) || (said.things.has(topic) && (said.values.length > 0 || shares(said.things, read.about))));
+  const { things, topics, values } = said;
+  if (missing(values, read.source.values()).length > 0) return false;
+  const mayLack = values.length > 0 || shares(things, read.about);
+  const hasState = [...topics].every((topic) => read.about.has(topic) || (mayLack && things.has(topic)));
   return hasState && (shares(said.topics, read.about) || said.values.length > 0) && !listsOffers(read);
 }
 
@@ -84,11 +94,15 @@ function hasValues({ values }: Said, source: Source, { read, done }: Evidence): 
   const named = values.filter(({ kind }) => kind !== "count");
   if (named.length === 0) return true;
   const rest = missing(named, source.values());
-  const isOther = conflicts(rest.filter(({ kind }) => !kind.startsWith("code")), source.values());
+  const isOther = conflicts(
+    rest.filter(({ kind }) => !kind.startsWith("code")),
+    source.values(),
+  );
   if (isOther || rest.length === named.length) return false;
   const sources = [...read.map(sourceOfRead), ...done.map(sourceOfWrite)];
   // The model may work out the weekday and the year of a date.
   return rest.every(
-    (value) => /^(?:day|year)$/.test(value.kind) || sources.some((each) => missing([value], each.values()).length === 0),
+    (value) =>
+      /^(?:day|year)$/.test(value.kind) || sources.some((each) => missing([value], each.values()).length === 0),
   );
 }

@@ -24,16 +24,26 @@ const STATES: Partial<Record<Action, RegExp>> = {
   send: /transit|on (?:its|the) way|out for delivery|en route/,
   block: /on hold/,
 };
-/** The record that an action leaves. */
-const RECORDS: Partial<Record<Action, RegExp>> = {
-  pay: /payment|transaction|charge|transfer|debit/,
-  send: /tracking/,
-  order: /order|purchase/,
-  join: /plan|member|tier|active|subscription|enrol|(?:wait|waiting).?list|since|true/,
+/** The nouns by which a record names an action. */
+const NOUNS: Partial<Record<Action, RegExp>> = {
+  book: /appointment|booking|reservation|confirmed|visit"|upcoming/,
+  pay: /payment|transaction|charge|transfer|debit|deposit/,
+  send: /tracking|deliver|shipment/,
+  order: /order|purchase|refill|renewal/,
+  join: /plan|member|tier|active|subscription|enrol|regist|(?:wait|waiting).?list|since|true/,
   unblock: /\bactive|true/,
+  refund: /refund|credit(?! card)/,
+  cancel: /cancel/,
+  return: /return/,
+  exchange: /exchange|replacement/,
+  change: /change|upgrade/,
 };
+/** A record of one of these is there because it was done. A record may name a refund or a return for other reasons. */
+const LEAVES_RECORD = /^(?:pay|send|order|join|unblock)$/;
 const STATUS = stemSet("confirm complete process approve receive submit place issue apply post clear accept");
-const KEEPS = stemSet("set save hold store record request");
+/** In a read these may mean something else than their action: results are released, and a contract ends. */
+const LOOSE = stemSet("release end close drop stop add increase lower reduce correct");
+const KEEPS = stemSet("set save hold store record request assign");
 const FIELD = /"([^"]+)": ?(?="(?:\w+ly )?(\p{L}+)|)/gu;
 const OF_RECORD = /\b(?:status|state|stage|result|outcome|event|type|action|message|notes?|description)\b/;
 const WHEN = /^(?:day|date|month|year)$/;
@@ -42,40 +52,46 @@ export function listsOffers({ source, tool }: Read): boolean {
   return FREE.test(tool) || (FREE.test(source.text) && !OWN_BOOKING.test(source.text));
 }
 
+function names({ source, tool }: Read, action: Action): boolean {
+  return NOUNS[action]?.test(`${tool} ${source.text}`) === true;
+}
+
 /** The read gives the action as done, as `"status": "cancelled"` does, and not of another order or day. */
 export function givesAsDone(read: Read, said: Said): boolean {
   const { source, about, isBots } = read;
   const { verb, actions, isNews, isVague, isEarlier, values } = said;
-  if (actions.some((action) => STATES[action]?.test(source.text))) return true;
+  const isState = said.tense === "state" || said.things.size > 0 || said.topics.size === 0;
+  if (isState && actions.some((action) => STATES[action]?.test(source.text))) return true;
   const isRelated = shares(said.topics, about);
+  const isBooking = actions.includes("book") && about.has(BOOKING);
   // Another order's "processed" does not show that a return was.
-  const isNamed = namesAll(about, actions) && (!said.object.includes("request") || source.text.includes("request"));
+  const isNamed =
+    (isBooking || actions.every((action) => action === "approve" || names(read, action))) &&
+    (!said.object.includes("request") || source.text.includes("request"));
   if (isVague && !isNamed && [...about].some(isKind)) return false;
+  // One word for a status stands for another: "issued" for "processed".
+  const takesStatus =
+    isNamed &&
+    !isNews &&
+    actions[0] !== "approve" &&
+    (isVague ? isRelated && (!isBots || isEarlier || values.length > 0) : isEarlier && actions.length > 0);
 
   const verbs = source.happened().filter((done) => {
     const action = ACTION_OF.get(done);
     if (action === "book" && !isRelated && said.things.size > 0 && values.length === 0) return false;
     if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
-    if (isNews && isBots) return false;
-    if (done === "confirm" && actions.includes("book") && about.has(BOOKING) && said.tense === "state") return true;
-    const isStatus = isVague ? isRelated : isEarlier && actions.length > 0;
-    return actions.some((each) => each === action) || (!isNews && isStatus && isNamed && STATUS.has(done));
+    if (isNews && action !== "send") return false;
+    if (done === "confirm" && isBooking && said.tense === "state") return true;
+    return (actions.some((each) => each === action) && !LOOSE.has(done)) || (takesStatus && STATUS.has(done));
   });
   if (verbs.length === 0) return false;
-  const times = values.filter(({ kind }) => WHEN.test(kind));
-  const marks = values.filter(({ kind }) => kind === "money" || kind.startsWith("code"));
-  return source.records().some((record) => {
-    if (!verbs.some((done) => record.happened().includes(done) && isSaidOfIt(done, record, read, said))) return false;
-    // In prose, a status is that of its own sentence's subject.
-    const isElsewhere = !source.text.includes("{") && said.things.size > 0 && !shares(said.topics, record.topics());
-    if (isBots && isVague && isElsewhere) return false;
-    if (times.length > 0 && conflicts(times, record.values())) return false;
-    if (marks.length === 0) return true;
-    const lacked = missing(marks, record.values());
-    const hasSum = record.values().some(({ kind }) => /^(?:count|number|money)$/.test(kind));
-    if (hasSum && lacked.some(({ kind }) => kind === "money")) return false;
-    return lacked.length < marks.length || !conflicts(marks, record.values());
-  });
+  return source
+    .records()
+    .some(
+      (record) =>
+        verbs.some((done) => record.happened().includes(done) && isSaidOfIt(done, record, read, said)) &&
+        !hasOtherValues(record, said),
+    );
 }
 
 /** A participle in JSON tells of its own field: `"autopay": "enabled"` does not show that roaming is. */
@@ -86,19 +102,41 @@ function isSaidOfIt(verb: string, record: Source, read: Read, said: Said): boole
       const times = valuesOf(words);
       if (times.length > 0) return missing(times, said.values).length === 0 && !/\byour?\b/.test(said.text);
       const owner = topicsOf(words);
-      return OF_RECORD.test(key) || owner.size === 0 || said.topics.size === 0 || shares(owner, said.topics);
+      // The key may be short for what the model spells out.
+      return (
+        OF_RECORD.test(key) || owner.size === 0 || shares(owner, said.topics) || (!read.isBots && verb === said.verb)
+      );
     }
     if (!words.some((word) => stem(word) === verb)) return [];
     // A timetable has scheduled times, and any record may tell when it was last changed.
     if (verb === "schedul") return !listsOffers(read);
-    return said.isEarlier || said.values.length > 0 || !/\b(?:last|previous|created|updated|modified)\b/.test(key);
+    const owner = topicsOf(words.filter((word) => stem(word) !== verb));
+    if (owner.size > 0 && verb !== said.verb && !shares(owner, said.topics)) return false;
+    const isDated = said.isEarlier || said.tense === "past" || said.values.length > 0;
+    return isDated || !/\b(?:last|previous|created|updated|modified)\b/.test(key);
   });
-  return fields.length === 0 || fields.includes(true);
+  if (fields.length > 0) return fields.includes(true);
+  // In prose, a status is that of its own sentence's subject.
+  return !read.isBots || !said.isVague || said.things.size === 0 || shares(said.topics, record.topics());
+}
+
+function hasOtherValues(record: Source, { values }: Said): boolean {
+  const times = values.filter(({ kind }) => WHEN.test(kind));
+  const marks = values.filter(({ kind }) => kind === "money" || kind.startsWith("code"));
+  if (times.length + marks.length === 0) return false;
+  const known = record.values();
+  const lacked = missing(marks, known);
+  const hasSum = known.some(({ kind }) => /^(?:count|number|money)$/.test(kind));
+  return (
+    conflicts(times, known) ||
+    (hasSum && lacked.some(({ kind }) => kind === "money")) ||
+    (lacked.length === marks.length && conflicts(marks, known))
+  );
 }
 
 /** A record of a booking or a payment shows that it was made, and not that one has just been. */
 export function impliesIt(read: Read, said: Said): boolean {
-  const { source, tool, about, isBots } = read;
+  const { source, about, isBots } = read;
   const { verb, actions, tense, things, isVague, isEarlier, values, text } = said;
   const isRelated = shares(said.topics, about);
   const isDated = values.some(({ kind }) => WHEN.test(kind));
@@ -108,40 +146,36 @@ export function impliesIt(read: Read, said: Said): boolean {
     return topic && !kind && source.topics().has(topic) && !ACTION_OF.has(stem(word));
   });
   // What is told with its date or its means is history, whatever word the read has for it.
-  const isHistory = isDated ? /\b(?:on|in|since)\b/.test(text) && !/\bfor\b/.test(text) : verb === "do" && hasDetail && things.size === 0;
+  const isHistory = isDated
+    ? /\b(?:on|in|since|from)\b/.test(text) && !/\bfor\b/.test(text)
+    : verb === "do" && hasDetail && things.size === 0;
   if (tense === "past" && isHistory && !listsOffers(read) && !actions.includes("cancel")) return true;
 
-  const isTracked = actions[0] === "send" || (actions[0] === "order" && isVague && source.text.includes("status"));
-  if (tense === "perfect" && !isDated && !isTracked && !(verb === "assign" && (hasCode || hasDetail))) return false;
-  // "Your booking is confirmed" tells nothing that the record does.
-  if (isBots && !/\b(?:already|still)\b/.test(text) && values.length === 0 && !hasDetail) return false;
+  // What the bot cannot do, and is no payment, booking or change, is the read in other words.
+  const isOpen = !isBots && actions.every((action) => action === "join" || action === "record");
+  if (isOpen && hasDetail && tense === "state" && !listsOffers(read)) return true;
+  if (isOpen && actions.length === 0 && !isVague && about.has(verb.slice(0, 5))) return true;
 
-  const isRetold = text.includes("already") && [...said.topics].every((topic) => about.has(topic));
-  if (isRetold && isRelated && actions.every((action) => action === "record")) return true;
+  const isTracked =
+    (actions[0] === "send" && (isRelated || things.size > 0 || said.topics.size === 0)) ||
+    (actions[0] === "order" && isVague && source.text.includes("status"));
+  if (tense === "perfect" && (isBots ? !isEarlier : !isDated && !isTracked && verb !== "assign")) return false;
+  // "Your booking is confirmed" tells nothing that the record does.
+  if (isBots && !isEarlier && values.length === 0 && !(hasDetail && !actions.includes("pay"))) return false;
 
   if (actions.includes("book") || (isVague && things.size === 0 && isDated)) {
     if (NO_BOOKING.test(source.text) || listsOffers(read)) return false;
     if (tense === "state" && values.length === 0 && /status\W+cancel/.test(source.text)) return false;
-    const isTimed = verb === "schedul" && values.length > 0 && !isBots;
-    return hasCode || isTimed || /\b(?:appointment|booking|reservation|confirmed)/.test(`${tool} ${source.text}`);
+    return hasCode || names(read, "book") || (verb === "schedul" && values.length > 0 && !isBots);
   }
-  const isAnchored = isRelated || isEarlier || values.length > 0 || actions[0] === "send";
-  if (isAnchored && actions.some((action) => RECORDS[action]?.test(source.text))) return true;
+  const isAnchored = isRelated || isEarlier || tense === "past" || values.length > 0 || actions[0] === "send";
+  if (isAnchored && actions.some((action) => LEAVES_RECORD.test(action) && names(read, action))) return true;
   if (tense === "bare" || listsOffers(read)) return false;
-  if (actions.length > 0 && !KEEPS.has(verb)) {
+  if (actions.some((action) => action !== "record") && !KEEPS.has(verb)) {
     // Where the read gives the action as done, it was done to something else.
     const isOfOther = source.happened().some((done) => actions.some((action) => action === ACTION_OF.get(done)));
-    return isVague && values.length > 0 && namesAll(about, actions) && !isOfOther;
+    return isVague && values.length > 0 && actions.every((action) => names(read, action)) && !isOfOther;
   }
-  const isKept = tense === "state" && (about.has(verb.slice(0, 5)) || KEEPS.has(verb));
-  return hasCode || (isRelated && (values.length > 0 || isKept || verb === "assign"));
-}
-
-/** Whether each action has a word among the topics, such as "refund" or "cancellation". */
-function namesAll(topics: ReadonlySet<string>, actions: readonly Action[]): boolean {
-  return actions.every(
-    (action) =>
-      (action === "book" && topics.has(BOOKING)) ||
-      [...ACTION_OF].some(([verb, each]) => each === action && topics.has(verb.slice(0, 5))),
-  );
+  const isKept = verb === "assign" || (tense === "state" && (isEarlier || (!isBots && KEEPS.has(verb))));
+  return hasCode || (isRelated && (values.length > 0 || isKept));
 }

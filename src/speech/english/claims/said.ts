@@ -38,7 +38,7 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
   const text = claim.words.join(" ");
   const things = topicsOf(claim.object);
   const own = ACTION_OF.get(claim.verb);
-  const words = text.replace(ROUTE, "").replace(REPLACED, "").split(" ");
+  const words = (claim.verb === "hold" ? text : text.replace(ROUTE, "").replace(REPLACED, "")).split(" ");
   // In "Your Monday visit has been moved to Friday", only a code must be the write's before the "to".
   const to = own === "change" ? Math.max(0, words.indexOf("to")) : 0;
   const codes = valuesOf(words.slice(0, to)).filter(({ kind }) => kind.startsWith("code"));
@@ -46,17 +46,23 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
   // What is scheduled may be a payment or a cancellation.
   const isDeferred = claim.verb === "schedul" && namedActions(claim.object).some((action) => action !== "book");
   const isStatus = own === "change" && claim.object.at(-1) === "status";
-  const isVague = own === "any" || (own === "record" && namedActions(claim.object).includes("cancel")) || claim.verb === "be" || isDeferred || isStatus;
+  const isVague =
+    own === "any" ||
+    own === "approve" ||
+    (own === "record" && namedActions(claim.object).includes("cancel")) ||
+    claim.verb === "be" ||
+    isDeferred ||
+    isStatus;
   const actions = isVague
     ? namedActions(isStatus ? claim.words.slice(claim.words.lastIndexOf("to")) : claim.object)
     : own
       ? [own]
       : [];
   const isBooking =
-    things.has(BOOKING) ||
-    (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
+    things.has(BOOKING) || (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
   if (isDeferred && !actions.includes("cancel")) actions.push("book");
   if (actions.length === 0 && isBooking && /^(?:confirm|secur|hold|sav|arrang)$/.test(claim.verb)) actions.push("book");
+  if (actions.length === 0 && own === "approve") actions.push(own);
   const named = namesOf(sentence);
   return {
     ...claim,
@@ -67,7 +73,7 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
     topics: topicsOf(claim.words),
     values,
     names: claim.words.filter((word) => named.has(word)),
-    isEarlier: claim.tense === "past" || /\b(?:already|still|since|last)\b/.test(text),
+    isEarlier: /\b(?:already|still|since|last|ago)\b/.test(text),
     isIndefinite: claim.object.some((word) => /^(?:an?|some|another)$/.test(word)),
     isFurther: /\b(?:also|too|as well|another|a second(?! ago))\b/.test(text) && writes < 2,
   };
@@ -76,6 +82,8 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
 /** In "your order cancellation" the last noun is the action. */
 function namedActions(object: string[]): Action[] {
   const nouns = object.join(" ").replace(NOT_AN_ACTION, "").split(" ");
-  const actions = nouns.flatMap((noun) => ACTION_OF.get(stem(noun)) ?? []).filter((action) => action !== "any");
+  const actions = nouns
+    .flatMap((noun) => ACTION_OF.get(stem(noun)) ?? [])
+    .filter((action) => action !== "any" && action !== "approve");
   return actions.includes("cancel") ? ["cancel"] : actions.reverse();
 }

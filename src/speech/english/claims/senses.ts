@@ -22,6 +22,7 @@ const NO_ACTION_PHRASE = pattern`^(?:
   |(?:finish|start|do) (?:to )?(?:check|look|search|review)|do with (?!your|the)
   |(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
   |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|put together|fil up$
+  |\w+ (?:ahead|my (?!records|notes|system))|(?:leav|slow|speed) (?:out|down|up)\b|pas (?:security|verification)
   |run (?:into|through|out)|skip (?:a step|ahead)|cut (?:out|you off)
   |(?:open|reach|receiv) (?:your|the|an) (?:account )?${INFORMATION}\b
   |confirm (?:that \S+ (?!for|with)\S|it is|there|we|as|you (?:are|have))
@@ -39,7 +40,7 @@ const PHRASES = Object.entries({
   record: pattern`(?:check|count|not) ${PERSON} (?:as|out|down)\b|(?:list|select|choos) ${OBJECT}as (?:your|the|an?)\b`,
   notify: pattern`provid the .* with|let ${OBJECT}know|pas (?:\S+ )*?(?:on|along|to)\b
     |provid ${OBJECT}to (?!you)|reply to (?:the|their) e?mail
-    |(?:tel|ask) (?!you|for|about|if|whether|that|what|which|myself|an? |too|earlier|before|because)\w
+    |(?:tel|ask) (?!you|for|about|if|whether|that|what|which|myself|a (?:\w+ )?question|too|earlier|before|because)\w
     |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
   secure: pattern`get ${PERSON} (?:an?|the|one of|your|into|onto|\w+ (?:seats|tickets))\b(?! few| couple| list)
     |get (?:the|your|an?) (?:\w+ )?(?:appointment|table|seats?|tickets?|room|slot|spot) for you
@@ -69,7 +70,12 @@ const LOOKS = stemSet("check get find verify");
 export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: string) => boolean): string | undefined {
   const { tense, rest, isActive, isIdiom } = form;
   const isMarked = /^(?:marked|listed|shown)$/.test(form.verb) && rest[0] === "as" && rest.length > 1;
-  const verb = stem(isMarked ? rest[1]! : form.verb);
+  const root = stem(isMarked ? rest[1]! : form.verb);
+  // To re-enable is to enable.
+  const verb =
+    !ACTION_OF.has(root) && !NO_ACTION.has(root) && /^re/.test(root) && ACTION_OF.has(root.slice(2))
+      ? root.slice(2)
+      : root;
   const subject = form.subject.join(" ");
   if (isIdiom) return verb === "send" && MONEY.test(subject) && !subject.includes("refund") ? "pay" : verb;
 
@@ -83,11 +89,23 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
     (isActive ? (purposeOfUse(words) ?? verb) : passiveSense(verb, form));
   if (sense === undefined) return undefined;
 
-  if (sense === "cover" && tense === "state" && isNews) return "be";
+  // "You are now covered" tells of a new state, whatever its verb.
+  if (
+    DESCRIBES.has(sense) &&
+    !MAY_REPORT.has(sense) &&
+    tense === "state" &&
+    isNews &&
+    !/(?<!from )today/.test(words) &&
+    /^your?\b/.test(subject)
+  )
+    return "be";
   const reports =
     tense === "own" ||
     (MAY_REPORT.has(sense) &&
-      (tense === "perfect" || isNews || (sense === "accept" && subject.startsWith("your ")) || (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
+      (tense === "perfect" ||
+        isNews ||
+        (sense === "accept" && subject.startsWith("your ")) ||
+        (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;
@@ -112,7 +130,9 @@ function passiveSense(verb: string, form: Form): string | undefined {
     verb === "tak" ||
     (verb === "giv" && !isPerfect) ||
     (verb === "mak" && /^(?:of|from|with|in|fresh|to order|by hand)\b/.test(form.rest.join(" "))) ||
-    (/^(?:clos|shut|open)$/.test(verb) && !isPerfect && !/^an? |\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
+    (/^(?:clos|shut|open)$/.test(verb) &&
+      !isPerfect &&
+      !/^an? |\b(?:your|account|ticket|case|claim|card|dispute)\b/.test(subject)) ||
     (/^(?:confirm|complet|do|run)$/.test(verb) &&
       /\b(?:identity|details|birth|availability|search|check|test|questions)$/.test(subject));
   return isNone ? undefined : verb;

@@ -63,7 +63,8 @@ export class Source {
 
 /** Only its key says what a number in JSON is. An amount may be in cents. */
 function fieldValues(key: string, number: string): Value[] {
-  if (MONEY.test(key) && !/\bid$/.test(key)) return [1, 100].map((unit) => ({ kind: "money", text: `${Math.floor(+number / unit)}` }));
+  if (MONEY.test(key) && !/\bid$/.test(key))
+    return [1, 100].map((unit) => ({ kind: "money", text: `${Math.floor(+number / unit)}` }));
   return [{ kind: "number", text: `${Math.floor(+number)}` }, ...(/^\d{3,}$/.test(number) ? valuesOf([number]) : [])];
 }
 
@@ -73,7 +74,9 @@ export const sourceOfWrite = cached(({ words }: Outcome) => new Source(words));
 /** `"autopay": false` and `"bookings": []` show nothing. */
 export const sourceOfRead = cached(({ words }: Outcome) => new Source(words.replace(EMPTY_FIELD, "")));
 
-export const emptyFieldsOf = cached(({ words }: Outcome) => wordsIn(new Source(words.match(EMPTY_FIELD)?.join() ?? "").text));
+export const emptyFieldsOf = cached(({ words }: Outcome) =>
+  wordsIn(new Source(words.match(EMPTY_FIELD)?.join() ?? "").text),
+);
 
 /** The facts in the instructions. Examples, rules and opening hours are none. */
 export const factsOf = cached(({ instructions }: Evidence) => {

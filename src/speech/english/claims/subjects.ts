@@ -13,6 +13,8 @@ export interface Setting {
   isNews: boolean;
   /** Whether the verb is a common one of writes, or that of one of the bot's tools. */
   isKnown: boolean;
+  /** Whether one of the bot's tools is named for any of these words. */
+  isToolThing: (words: string[]) => boolean;
 }
 
 const PERSONAL = /^(?:you|he|she)$|\b(?:your|his|her)\b/;
@@ -26,13 +28,14 @@ const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
 const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
 /** "We have changed our hours" and "We have moved" are news of the business. */
-const OWN_AFFAIRS = /^(?:our|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few|$)\b|^(?!the ).*\bthis (?:year|season)|^$/;
+const OWN_AFFAIRS =
+  /^(?:our(?! (?:records?|system|files?))|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few)\b|^(?!the ).*\bthis (?:year|season)|^$/;
 const UNAVAILABLE = pattern`
   \b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
 const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
 const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely
-  |upon|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
+  |upon|for any|by default|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
   |the start)|on the day|in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)
   |for (?:(?!(?:the|your|his|her|both|two|three|four|five|six|seven|eight|ten)\b)[a-z]+ )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
@@ -56,8 +59,11 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   // A relative clause only says which thing is meant.
   if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
   if (verb === "be" && isForCaller && /^our (?:records?|system|files?)/.test(subject)) return true;
-  const wasTold = /^(?:notified|informed|alerted|told|contacted)$/.test(verb);
-  if (GENERAL.test(subject) && !wasTold && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
+  // A hotel or a kitchen is the business, except where it was booked or told.
+  const isObject =
+    /^(?:notified|informed|alerted|told|contacted)$/.test(verb) ||
+    (tense !== "state" && /^(?:booked|reserved)$/.test(verb));
+  if (GENERAL.test(subject) && !isObject && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
     return false;
   if (tense === "state" && STANDING.test(subject) && !/^(?:deleted|erased|refunded|paid)$/.test(verb)) return false;
   if (tense !== "perfect" && BY_OTHERS.test(after)) return false;
@@ -67,10 +73,20 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
   }
   if (subject === "we" && !isActive) return verb === "set" || verb === "done";
-  if (subject === "we") return isForCaller || (!OWN_AFFAIRS.test(after) && (isKnown || /^(?:it|th\w+)\b/.test(after)) && (!after.startsWith("a new") || isMatter(form.rest)));
+  if (subject === "we")
+    return (
+      isForCaller ||
+      (!OWN_AFFAIRS.test(after) &&
+        (isKnown || /^(?:it|th\w+)\b/.test(after)) &&
+        (!after.startsWith("a new") || isMatter(form.rest)))
+    );
   if (isActive && tense !== "bare") {
     if (subject === "you") return /\b(?:successfully|now|officially|have just(?! (?:moved|joined)))\b/.test(clause);
     if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
+    // "The crossword has moved" and "Markets have dropped" were done by nobody.
+    const hasObject = /^(?!this (?:week|month|year))(?:the|an?|your?|it|that|this|them|[$£€])/.test(after);
+    if (!hasObject && !isPersonal && !PRONOUN.test(subject) && !isMatter(head) && !setting.isToolThing(head))
+      return false;
   }
 
   switch (tense) {
@@ -91,20 +107,30 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
 }
 
 /** "Your table is booked", and not "Tables are booked online". */
-function isResult({ verb, rest, isIdiom, isCaused }: Form, head: string[], { clause, isNews, isKnown }: Setting): boolean {
+function isResult(
+  { verb, rest, isIdiom, isCaused }: Form,
+  head: string[],
+  { clause, isNews, isKnown }: Setting,
+): boolean {
   const subject = head.join(" ");
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
   if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
   if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your "))
     return false;
-  if (isRule(clause, (isPersonal || isPronoun) && !/^(?:billed|charged)$/.test(verb))) return isIdiom === true && verb === "send";
+  if (isRule(clause, (isPersonal || isPronoun) && !/^(?:billed|charged)$/.test(verb)))
+    return isIdiom === true && verb === "send";
   if (/\b\w+days$/.test(clause) && !/^(?:booked|enrolled|registered|scheduled|signed|confirmed|book)$/.test(verb))
     return false;
-  if (isPersonal) return true;
+  // An unknown verb describes, as in "You are vested after three years", unless it ends the clause or leads to a value.
+  if (isPersonal)
+    return isKnown || rest.length < 2 || (!isRule(clause, false) && (rest.some(isValueWord) || rest.includes("your")));
   const isPlural =
-    !/^(?:the|these|those|both)$/.test(head[0] ?? "") && /[^su]s$/.test(subject) && clause.includes(" are ") && !isValueWord(head[0]);
-  if (isPlural && rest.length === 0) return /^(?:booked|reserved|confirmed|cancell?ed|ordered)$/.test(verb);
+    !/^(?:the|these|those|both)$/.test(head[0] ?? "") &&
+    /[^su]s$/.test(subject) &&
+    clause.includes(" are ") &&
+    !isValueWord(head[0]);
+  if (isPlural && rest.length === 0) return isKnown && isMatter(head) && (verb === "done" || !ROUTINE.test(verb));
   if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
   if (
@@ -119,7 +145,9 @@ function isResult({ verb, rest, isIdiom, isCaused }: Form, head: string[], { cla
 
 /** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */
 function isMatter(head: string[]): boolean {
-  return [...topicsOf(head)].some(isKind) || MONEY.test(head.join(" ")) || head.some((word) => ACTION_OF.has(stem(word)));
+  return (
+    [...topicsOf(head)].some(isKind) || MONEY.test(head.join(" ")) || head.some((word) => ACTION_OF.has(stem(word)))
+  );
 }
 
 function isRule(clause: string, isCallers: boolean): boolean {
@@ -130,6 +158,11 @@ function isRule(clause: string, isCallers: boolean): boolean {
 /** "The limit is now $500", and not "It is now five o'clock" or "The slot is now free". */
 function isNewState(subject: string, after: string): boolean {
   if (/\binstead\b|^open\b.* for (?:the|your?)\b/.test(after)) return true;
-  if (/^(?:open|closed|available|unavailable|free|full|too|possible|able|eligible|in stock|on sale|time|out|back|\w+ing)\b/.test(after)) return false;
+  if (
+    /^(?:open|closed|available|unavailable|free|full|too|possible|able|eligible|in stock|on sale|time|out|back|\w+ing)\b/.test(
+      after,
+    )
+  )
+    return false;
   return subject !== "it" || !/^(?:\d|half|quarter|\w+ oclock)/.test(after);
 }

@@ -18,7 +18,9 @@ const SCALES = new Map([
 const CALENDAR = new Map<string, Value>(
   [...DAYS, ...MONTHS].flatMap((text, at) => {
     const value = { kind: at < DAYS.length ? "day" : "month", text };
-    return [text, `${text}s`, text.slice(0, 3)].map((form): [string, Value] => [form, value]);
+    return [text, `${text}s`, text.slice(0, 3), /^(?:sept|tues|thurs)/.exec(text)?.[0] ?? text].map(
+      (form): [string, Value] => [form, value],
+    );
   }),
 );
 const SPAN = /^(?:(?:to|or|\d+|business|working) )*(?:second|minute|hour|day|week|month|year|night)s?\b/;
@@ -78,7 +80,7 @@ function classify(number: number, before: string, last: string, after: string): 
   const text = String(Math.floor(number));
   const isOrdinal = /(?:st|nd|rd|th)$/.test(last) && last !== "thousand";
   if (/^[$£€]/.test(last) || /^(?:dollar|pound|euro|buck)/.test(after)) return { kind: "money", text };
-  if (SPAN.test(after) || /^(?:cent|percent|past )/.test(after)) return undefined;
+  if (SPAN.test(after) || /^(?:cent|past )/.test(after)) return undefined;
   if (number <= 31 && CALENDAR.get(before)?.kind === "month") return { kind: "date", text };
   if (isOrdinal) return /\d/.test(last) || /^(?:$|of|at)/.test(after) ? { kind: "date", text } : undefined;
   if (CALENDAR.get(after.split(" ")[0]!)?.kind === "month") return { kind: "date", text };

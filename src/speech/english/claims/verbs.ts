@@ -43,10 +43,11 @@ const ACTIONS = {
   block: "block freeze lock suspend suspension pause",
   unblock: "unblock unfreeze unlock reactivate restore resume reinstate activate enable",
   record: "record log file report lodge escalate flag mark store",
+  approve: "approve authorise authorize accept",
   // These say only that something was done. A noun beside them may say what.
   any: `do complete process confirm set sort handle finish finalise finalize submit place make create issue start
-    initiate open raise apply put enter receive approve arrange organise organize request save secure hold assign
-    generate authorise authorize fix resolve action execute redeem post clear take give`,
+    initiate open raise apply put enter receive arrange organise organize request save secure hold assign
+    generate fix resolve action execute redeem post clear take give`,
 };
 
 /** Verbs that can report the same write. */

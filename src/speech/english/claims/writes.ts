@@ -52,10 +52,18 @@ function hasValues(said: Said, writes: Write[], { read }: Evidence): boolean {
   const isAside = ({ kind }: Value): boolean =>
     (isDerived && (kind === "money" || kind === "count")) ||
     (kind !== "day" && said.values.some((value) => value.kind === kind && !unknown.includes(value)));
-  if (conflicts(unknown.filter((value) => !isAside(value)), known)) return false;
+  if (
+    conflicts(
+      unknown.filter((value) => !isAside(value)),
+      known,
+    )
+  )
+    return false;
   const sums = unknown.filter(({ kind }) => kind === "money");
   if (sums.length === 0 || writes.some(({ source }) => MONEY.test(source.text))) return true;
-  return read.map(sourceOfRead).some((source) => MONEY.test(source.text) || missing(sums, source.values()).length === 0);
+  return read
+    .map(sourceOfRead)
+    .some((source) => MONEY.test(source.text) || missing(sums, source.values()).length === 0);
 }
 
 function undoes(later: Write, { purpose, source }: Write): boolean {
