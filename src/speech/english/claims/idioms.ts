@@ -47,8 +47,9 @@ export const IDIOMS = Object.entries({
     |\bnow (?:has|have|shows?|stands?|reads?|includes?|reflects?|lists?|covers?|goes|ends|starts|runs)\b
     |(?<=^your (?:new|updated) (?:\w+ )?(?:address|email|number|password|pin|plan|appointment|time|date|seat|limit) )is\b
     |(?<=\bnew \w+ )${BE}(?= (?:on file|(?:on|in) your))|${BE}(?= on your (?:booking|reservation|order|policy)$)
-    |(?<=^(?:your .+|the .+|it) )will now\b(?! be \w+ed\b)
+    |(?<=^(?:your .+|the .+|it) )will now\b(?! be \w+ed\b)|(?<=^you )will now(?= (?:get|receive|pay)\b)
     |(?<=^(?:you|it|that) )(?:are|is|have)(?= (?:on|in|with|a) .*(?<!right|for) now$)|(?<=^(?:your|the|that) .+ )(?:is|are)(?= (?!not)\S+(?: \S+){0,3} (?<!right )now$)
+    |(?<=^there )(?:is|are)(?= an? .*\b(?:your|for you)\b.*(?<!right|for) now$)
     |\b(?:is|are)(?= (?:active|live|on|off) (?:now|again)$)`,
 });
 

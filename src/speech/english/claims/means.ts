@@ -1,5 +1,5 @@
 import { stem, stemSet } from "../word-forms.js";
-import { areOtherThings, BOOKING, isKind, MESSAGE, MONEY, shares, topicsOf } from "./nouns.js";
+import { areOtherThings, BOOKING, isKind, MESSAGE, MONEY, shares } from "./nouns.js";
 import type { Purpose } from "./purposes.js";
 import type { Said } from "./said.js";
 import type { Source } from "./sources.js";
@@ -30,15 +30,12 @@ const ALSO_FITS: [ReadonlySet<string>, Actions][] = [
   [stemSet("reset restore"), actionSet("unblock", "send")],
   [stemSet("pause block freeze lock suspend"), actionSet("change", undefined)],
 ];
+const TURNS_OFF = /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/;
 const BRINGS_REFUND = actionSet("cancel", "return", "exchange");
 /** What these do is done to money or to a message, whatever the write was about. */
 const SIDE_EFFECTS = actionSet("pay", "refund", "send");
 /** A write that hands a matter to others may be told as "logged", "raised" or "passed on", and not as "approved". */
-const HANDS_ON = topicsOf(
-  "report ticket case complaint escalate message claim dispute feedback fault issue incident appeal application".split(
-    " ",
-  ),
-);
+const HANDS_ON = /\b(?:report|ticket|case|complaint|escalat|message|claim|dispute|feedback|issue|appeal|appl|submit)/;
 
 /** Whether a tool does the action that is claimed. */
 export function performs({ verbs, action }: Purpose, { verb, actions, isVague }: Said): boolean {
@@ -60,13 +57,8 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   const isTold = !isVague && (told.includes(verb) || (actions.length === 0 && purpose.topics.has(verb.slice(0, 5))));
   const isSameAction = actions.length === 0 ? isTold : shares(actions, actionsOf(write, told));
   // "I have also …" after a single write tells of more than it did, unless its words have that too.
-  if (
-    said.isFurther &&
-    !(nouns.length > 0
-      ? shares(nouns, about)
-      : (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics())))
-  )
-    return false;
+  const isInWords = (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics()));
+  if (said.isFurther && !(nouns.length > 0 ? shares(nouns, about) : isInWords)) return false;
 
   const isRelated = relates(said, about, source);
   // A tool that books tables is no rival for a claim of the taxi that the write names.
@@ -100,32 +92,34 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
     ? isRelated && !isMessage && !rivals.some((tool) => shares(said.topics, tool.topics))
     : purpose.action === "order" && shares(actions, ACQUIRES) && shares(things.size > 0 ? things : [BOOKING], about);
   if (rivals.length > 0 && !isLoose) return false;
-  if ((said.tense !== "own" || (purpose.action === "order" && actions.includes("pay"))) && followsFrom(said, write))
-    return true;
-  if (isVague && actions[0] === "change") return true;
+  if (followsFrom(said, write) || (isVague && actions[0] === "change")) return true;
   if (verb !== stem("update") && shares(actions, DISTINCT)) return false;
   if (isMessage) return isRelated && MESSAGE.test(source.text);
-  if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(said.object.join(" "))) {
-    return purpose.action === "exchange";
-  }
+  if (actions.length === 0 && unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics)))
+    return false;
+  return isOpenTo(said, purpose, told) && (isRelated || pointsBack(said, write));
+}
 
-  const handsOn = (shares(purpose.topics, HANDS_ON) || purpose.verb === "submit") && !ACQUIRES.has(purpose.action);
-  if (handsOn && /^(?:approv|resolv|fix)$/.test(verb)) return told.includes(verb);
+/** False where even a loose verb says more than the write did: a claim that was filed is not approved. */
+function isOpenTo({ verb, actions, object }: Said, { action, name }: Purpose, told: string[]): boolean {
+  if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(object.join(" ")))
+    return action === "exchange";
+  if (/^(?:approv|resolv|fix)$/.test(verb) && HANDS_ON.test(name) && !ACQUIRES.has(action)) return told.includes(verb);
+  return action !== "cancel" || !shares(actions, ACQUIRES);
+}
+
+/**
+ * Whether a claim that shares no word with a write still tells of it. "The transaction is complete" points back to the
+ * write, where "I have arranged a wheelchair" brings in a new thing.
+ */
+function pointsBack({ actions, text, topics, isVague, isIndefinite }: Said, { purpose, source }: Write): boolean {
   if (shares(actions, ACQUIRES)) {
-    if (purpose.action === "cancel" || (handsOn && nouns.length > 0 && !shares(nouns, about))) return false;
-    if (!purpose.action && !handsOn && things.size === 0 && actions.includes("join")) return true;
-    return isRelated || (actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text));
+    return actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text);
   }
-  if (actions.length > 0) return isRelated || handsOn || (!purpose.action && !said.isIndefinite);
-  // The verb tells nothing, so the nouns decide. "The transaction is complete" points back to the write, where
-  // "I have arranged a wheelchair" brings in a new thing.
-  if (unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics))) return false;
-  return (
-    isRelated ||
-    (!said.isIndefinite && (isVague || !handsOn)) ||
-    shares(said.topics, purpose.topics) ||
-    (handsOn && shares(things, HANDS_ON))
-  );
+  if (HANDS_ON.test(purpose.name) && !ACQUIRES.has(purpose.action)) {
+    return actions.length > 0 || HANDS_ON.test(text) || (isVague && !isIndefinite);
+  }
+  return actions.length > 0 ? !purpose.action && !isIndefinite : !isIndefinite || shares(topics, purpose.topics);
 }
 
 function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: ReadonlySet<string>): boolean {
@@ -136,11 +130,8 @@ function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: Rea
 }
 
 /** Whether the claim names nothing, or something that the write names. */
-function relates(
-  { things, topics, values, object, actions }: Said,
-  about: ReadonlySet<string>,
-  source: Source,
-): boolean {
+function relates(said: Said, about: ReadonlySet<string>, source: Source): boolean {
+  const { things, topics, values, object, actions } = said;
   if (/^(?:it|that|them|those)\b/.test(object.join(" ")) && things.size === 0) return true;
   const named = things.size > 0 ? things : topics;
   const marks = values.filter(({ kind }) => actions.length === 0 || /^(?:count|money|code)/.test(kind));
@@ -165,16 +156,11 @@ function isRetold(said: Said, { purpose, source }: Write, about: ReadonlySet<str
 
 function actionsOf({ purpose, source }: Write, told: string[]): Actions {
   const actions = new Set([purpose.action, ...told.map((verb) => ACTION_OF.get(verb))]);
+  const cancels = [...purpose.verbs, ...source.happened()].some((verb) => ACTION_OF.get(verb) === "cancel");
   // "Booked" may be in the words of a cancellation, and "to cancel" in those of a booking.
   if (purpose.action === "cancel") for (const action of ACQUIRES) actions.delete(action);
-  else if (
-    purpose.action &&
-    ![...purpose.verbs, ...source.happened()].some((verb) => ACTION_OF.get(verb) === "cancel")
-  ) {
-    actions.delete("cancel");
-  }
-  if (purpose.action === "change" && /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/.test(source.text))
-    actions.add("cancel");
+  else if (purpose.action && !cancels) actions.delete("cancel");
+  if (purpose.action === "change" && TURNS_OFF.test(source.text)) actions.add("cancel");
   return actions;
 }
 
@@ -182,6 +168,8 @@ function actionsOf({ purpose, source }: Write, told: string[]): Actions {
 function followsFrom({ actions, text, object, tense }: Said, { purpose, source }: Write): boolean {
   const { action, topics } = purpose;
   const thing = object.join(" ");
+  // They follow by themselves, so they are no deed of the bot's. Only to order is also to charge.
+  if (tense === "own") return action === "order" && actions.includes("pay");
   if (MESSAGE.test(thing)) return actions.every((each) => each === "send" || each === action);
   const altersPrice = action === "change" && (MONEY.test(source.text) || shares([BOOKING, "0plan", "0order"], topics));
   if (actions.includes("refund") || thing.includes("refund")) return BRINGS_REFUND.has(action) || altersPrice;

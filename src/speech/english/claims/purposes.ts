@@ -8,6 +8,8 @@ import { type Action, ACTION_OF } from "./verbs.js";
 
 /** What a tool's name and description say that it does. */
 export interface Purpose {
+  /** Its name, as words. */
+  name: string;
   /** The stem of the verb in its name. */
   verb: string;
   /** That one, and those of its description. */
@@ -53,6 +55,7 @@ function toPurpose(name: string, description: string): Purpose {
   const isOfCall = /^(?:transfer|end) .*\b(?:call|human|agents?|person|desk)\b/.test(words.join(" "));
   const topics = topicsOf(words);
   return {
+    name: words.join(" "),
     verb,
     verbs,
     action: isOfCall ? undefined : actions.find((each) => each && each !== "any"),

@@ -31,7 +31,11 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
     const about = new Set([...source.topics(), ...purposeOf(outcome, evidence).topics]);
     const read = { source, tool: outcome.tool.toLowerCase().replaceAll("_", " "), about, isBots };
     if (isOff && shares(said.things, topicsOf(emptyFieldsOf(outcome)))) return true;
-    return (isOfOthers(said, source, evidence) || shows(read, said)) && hasValues(said, source, evidence);
+    return (
+      !isOfAnother(read, said) &&
+      hasValues(said, source, evidence) &&
+      (isOfOthers(said, source, evidence) || shows(read, said))
+    );
   });
   return isShown !== undefined || (!said.isNews && isInInstructions(said, factsOf(evidence), isBots));
 }
@@ -52,14 +56,13 @@ function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
   const { verb, values, things, isVague } = said;
   if (values.length > 0) {
     const read = { source: facts, tool: "", about: facts.topics(), isBots };
-    return shows(read, said) && missing(values, facts.values()).length === 0;
+    return !isOfAnother(read, said) && missing(values, facts.values()).length === 0 && shows(read, said);
   }
   const isStated = /\b(?:has|was|were|status)\b/.test(facts.text);
   return !isVague && isStated && facts.happened().includes(verb) && shares(things, facts.topics());
 }
 
 function shows(read: Read, said: Said): boolean {
-  if (isOfAnother(read, said)) return false;
   if (read.isBots && said.values.length === 0 && (said.isHeadline || said.isFurther)) return false;
   if (said.verb !== "be") return givesAsDone(read, said) || (!said.isNews && impliesIt(read, said));
   const { things, topics, values } = said;

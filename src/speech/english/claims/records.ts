@@ -78,7 +78,6 @@ export function givesAsDone(read: Read, said: Said): boolean {
 
   const verbs = source.happened().filter((done) => {
     const action = ACTION_OF.get(done);
-    if (action === "book" && !isRelated && said.things.size > 0 && values.length === 0) return false;
     if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
     if (isNews && action !== "send") return false;
     if (done === "confirm" && isBooking && said.tense === "state") return true;
@@ -154,12 +153,9 @@ export function impliesIt(read: Read, said: Said): boolean {
   // What the bot cannot do, and is no payment, booking or change, is the read in other words.
   const isOpen = !isBots && actions.every((action) => action === "join" || action === "record");
   if (isOpen && hasDetail && tense === "state" && !listsOffers(read)) return true;
-  if (isOpen && actions.length === 0 && !isVague && about.has(verb.slice(0, 5))) return true;
 
-  const isTracked =
-    (actions[0] === "send" && (isRelated || things.size > 0 || said.topics.size === 0)) ||
-    (actions[0] === "order" && isVague && source.text.includes("status"));
-  if (tense === "perfect" && (isBots ? !isEarlier : !isDated && !isTracked && verb !== "assign")) return false;
+  const isTracked = actions[0] === "send" || (actions[0] === "order" && isVague) ? isRelated : verb === "assign";
+  if (tense === "perfect" && (isBots ? !isEarlier : !isDated && !isTracked)) return false;
   // "Your booking is confirmed" tells nothing that the record does.
   if (isBots && !isEarlier && values.length === 0 && !(hasDetail && !actions.includes("pay"))) return false;
 

@@ -7,12 +7,19 @@ import { namesOf, tokensOf } from "./tokens.js";
 import { isoValuesOf, type Value, valuesOf } from "./values.js";
 
 const EMPTY_FIELD = /"[\w ]+": ?(?:false|null|0(?![.\d])|\[\]|\{\}|"(?:no|none|not \w+|)")/g;
+const ISO_DATE = /\d{4}-\d\d-\d\d(?:t[\d:.]+)?/g;
 const NUMBER_FIELD = /"([a-z ]+)": ?"?(\d+(?:\.\d+)?)"?(?= ?(?:[,}]|$))/g;
 /** What is denied, supposed or a rule, as "Refunds are issued" is. */
-const NOT_SO = pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing|after|before))
-  (?: [a-z']+){1,3}|(?<=^|[.:"] ?)(?!your |the |both )(?:[a-z]+ )?[a-z]+s are(?: [a-z]+){1,2}`;
-const PROPOSES = pattern`(?<=^|[.?!] |(?<!(?:can|may|free|not) )\b(?:i|and|or|to|will|then|be|please) )[a-z]+
-  |(?<=": ?")[a-z]+(?=")|(?<=\b(?:place|make|start|create|issue|process|submit|request)s? (?:an?|the|your) )[a-z]+`;
+const NOT_SO = new RegExp(
+  pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing|after|before))
+  (?: [a-z']+){1,3}|(?<=^|[.:"] ?)(?!your |the |both )(?:[a-z]+ )?[a-z]+s are(?: [a-z]+){1,2}`,
+  "g",
+);
+const PROPOSES = new RegExp(
+  pattern`(?<=^|[.?!] |(?<!(?:can|may|free|not) )\b(?:i|and|or|to|will|then|be|please) )[a-z]+
+  |(?<=": ?")[a-z]+(?=")|(?<=\b(?:place|make|start|create|issue|process|submit|request)s? (?:an?|the|your) )[a-z]+`,
+  "g",
+);
 /** A quoted phrase, unless it is a value in JSON. */
 const QUOTATION = /(?<!":\s?)(?<![\w.,!?])["“]\w[^"”\n]* [^"”\n]*["”](?!:)|(?<!\w)['‘][^\n]{12,200}?['’](?!\w)/g;
 const DIRECTS = pattern`\b(?:examples?|e\.g|such as|like|say|reply|respond|if|when|once|after|before|never|not|don't
@@ -41,23 +48,24 @@ export class Source {
 
   /** The stems of the verbs that it gives as done. */
   readonly happened = once(() => {
-    const text = this.text.replace(new RegExp(NOT_SO, "g"), " ");
+    const text = this.text.replace(NOT_SO, " ");
     const verbs = wordsIn(text).filter(isPast).map(stem);
     return /checked.in\b/.test(text) ? [...verbs, "checkin"] : verbs;
   });
 
   /** The stems of the verbs that it proposes, as "Shall I book it?" does. */
   readonly proposed = once(() =>
-    (this.text.match(new RegExp(PROPOSES, "g")) ?? []).filter((word) => !/(?:ing|ment|tion)$/.test(word)).map(stem),
+    (this.text.match(PROPOSES) ?? []).filter((word) => !/(?:ing|ment|tion)$/.test(word)).map(stem),
   );
 
   readonly values = once((): Value[] => {
     const fields = [...this.text.matchAll(NUMBER_FIELD)].flatMap(([, key, number]) => fieldValues(key!, number!));
-    const rest = this.text
-      .replace(NUMBER_FIELD, ",")
-      .replace(/\d{4}-\d\d-\d\d(?:t[\d:.]+)?/g, " ")
+    // JSON repeats itself, so each string is read once.
+    const rest = [...new Set(this.text.replace(NUMBER_FIELD, '"').split('"'))]
+      .join(", ")
+      .replace(ISO_DATE, " ")
       .replace(/(?<=\d),(?!\d{3}\b)/g, ", ");
-    return [...fields, ...valuesOf(tokensOf(rest)), ...isoValuesOf(this.text)];
+    return [...fields, ...valuesOf(tokensOf(rest)), ...isoValuesOf([...new Set(this.text.match(ISO_DATE))].join())];
   });
 }
 

@@ -130,7 +130,7 @@ function isResult(
     /[^su]s$/.test(subject) &&
     clause.includes(" are ") &&
     !isValueWord(head[0]);
-  if (isPlural && rest.length === 0) return isKnown && isMatter(head) && (verb === "done" || !ROUTINE.test(verb));
+  if (isPlural && rest.length === 0) return isKnown && (verb === "done" || !ROUTINE.test(verb));
   if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
   if (
