@@ -58,6 +58,15 @@ test("assign hands an unfinished write to a bot of another name", async () => {
   expect(await journal.due(Date.now(), 1, "dental")).toMatchObject([{ state: "unknown", request: unknown.request }]);
 });
 
+test("finds a key by its start without reading the other entries", async () => {
+  const db = new Database(file);
+  afterTest(() => db.close());
+  // Reading this row would throw.
+  db.exec("UPDATE holdline_writes SET request = '{' WHERE key = 'ab12'");
+  await expect(command("show", "ab12")).rejects.toThrow("failed");
+  expect(JSON.parse(await command("show", "cd")).key).toBe("cd56");
+});
+
 test("shows one whole, with no control characters", async () => {
   const text = await command("show", "c");
   expect(JSON.parse(text)).toEqual(done);

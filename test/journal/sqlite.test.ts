@@ -218,7 +218,10 @@ test("prunes more than one batch", async () => {
     `WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < 1201)
      INSERT INTO holdline_writes SELECT i, 1, 'b', 't', 'done', 0, NULL, 0, 0, x'', NULL, NULL FROM n`,
   );
-  expect([await journal.prune(1), await journal.list(ALL_STATES)]).toEqual([1201, []]);
+  const pruning = journal.prune(1);
+  // A statement sent meanwhile waits for one batch only.
+  expect((await journal.list(ALL_STATES)).length).toBeGreaterThan(900);
+  expect([await pruning, await journal.list(ALL_STATES)]).toEqual([1201, []]);
 });
 
 function fixture() {
