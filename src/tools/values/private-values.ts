@@ -37,8 +37,11 @@ export class PrivateValues {
 
   redact(text: string): string {
     const unquoted = text.replace(JSON_EXCERPT, `${PRIVATE} is not valid JSON`);
-    if (this.#words.size === 0) return unquoted;
-    const longestFirst = [...this.#words].sort((a, b) => b.length - a.length);
+    // A pattern of all the words of a huge argument takes seconds to compile.
+    const upper = unquoted.toUpperCase();
+    const present = [...this.#words].filter((word) => upper.includes(word.toUpperCase()));
+    if (present.length + this.#datePatterns.size === 0) return unquoted;
+    const longestFirst = present.sort((a, b) => b.length - a.length);
     const words = longestFirst.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
     return unquoted.replace(new RegExp([...this.#datePatterns, ...words].join("|"), "giu"), PRIVATE);
   }
