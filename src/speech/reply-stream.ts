@@ -2,6 +2,9 @@ import type { Evidence, Language } from "./language.js";
 import { RepeatFilter } from "./repeats.js";
 import { type SpeechPart, SpeechStream, type StreamedPart } from "./speech-stream.js";
 
+/** Each part is judged with its sentence so far. A longer one counts as two, or the work would grow as its square. */
+const MAX_JUDGED_CHARS = 500;
+
 /**
  * One streamed reply of a model's, as the parts that may be spoken. It ends at a false claim, since what follows builds
  * on that. Only a clause that sounds like such a claim waits for the end of its sentence.
@@ -40,10 +43,11 @@ export class ReplyStream {
   #check(part: StreamedPart): SpeechPart[] {
     if (this.withheld) return [];
     const sentence = `${this.#sentence} ${part.written}`.trim();
-    this.#sentence = part.goesOn ? sentence : "";
+    const isLong = sentence.length > MAX_JUDGED_CHARS;
+    this.#sentence = !part.goesOn ? "" : isLong ? part.written : sentence;
     this.#held.push(part);
     if (/* guard: claims */ this.language.claimsFalsely?.(sentence, this.evidence)) {
-      this.withheld = !part.goesOn;
+      this.withheld = !part.goesOn || isLong;
       return [];
     }
     return this.#held.splice(0).flatMap((each) => this.#repeats.push(each));

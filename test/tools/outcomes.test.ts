@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { defineBot, refused, reply } from "holdline";
+import { defineBot, english, refused, reply } from "holdline";
 import { replay } from "holdline/testing";
 import { z } from "zod";
 import { record } from "../replay/helpers.js";
@@ -119,4 +119,25 @@ describe("500 kB of text", () => {
     expect(() => slowRead(0, { errors: { failure: HUGE } })).toThrow("over 10000 characters");
     expect(() => defineBot({ greeting: HUGE })).toThrow("over 10000 characters");
   });
+});
+
+test.each([
+  ["at once", (text) => text],
+  ["word by word", (text) => text.match(/\S+ /g)],
+])("a 19 kB reply that comes %s is judged in bounded work, and replays", async (_how, chunked) => {
+  const judgedAt = new Map<number, number>();
+  let now = () => 0;
+  const claimsFalsely = (sentence, evidence) => {
+    judgedAt.set(now(), (judgedAt.get(now()) ?? 0) + sentence.length);
+    return english.claimsFalsely(sentence, evidence);
+  };
+  const script = [{ text: chunked("1 ".repeat(9500)) }];
+  const { bot, recording } = await record({ language: { ...english, claimsFalsely } }, script, async (call) => {
+    now = () => call.clock.now();
+    await call.types("count for me");
+    await call.clock.advance(2000);
+    expect(call.errors).toEqual([expect.stringContaining("10000 characters")]);
+  });
+  expect([...judgedAt.values()].reduce((a, b) => a + b)).toBeLessThan(200_000);
+  expect((await replay(recording, bot)).diff).toBeUndefined();
 });
