@@ -78,7 +78,7 @@ const bot = defineBot({
 /** Plays the messages to a whole call. Gives the errors that it logged, and why its socket closed, if it did. */
 async function play(connect, messages: Buffer[], binary: boolean) {
   const clock = new VirtualClock();
-  const ws = Object.assign(new EventEmitter(), { bufferedAmount: 0, send() {}, close() {}, terminate() {} });
+  const ws = Object.assign(new EventEmitter(), { bufferedAmount: 0, send() {}, ping() {}, close() {}, terminate() {} });
   const socket = new LimitedSocket(ws as never, clock);
   const llm = scriptedModel(({ tools, messages: history }) =>
     tools.length > 0 && history.at(-1).role === "user" ? { calls: [{ name: "locate" }] } : "Okay.",

@@ -44,10 +44,11 @@ test("applies a correction that was made over the read-back", async () => {
   expect(booked).toEqual(["2027-03-09 14:30 Lee"]);
 });
 
-test("takes a question that came with the yes as the next request", async () => {
+test("answers a question that came with the yes, and then asks again", async () => {
   const booked = await bookedAfter(async (phone) => {
     await phone.says(tuesday, "Nine.", ...maria);
-    expect(await phone.says("Yes. Do you take insurance?")).toMatch(/^You're booked.*details. The front desk/);
+    expect(await phone.says("Yes. Do you take insurance?")).toMatch(/^The front desk.*Shall I book it\?$/);
+    expect(await phone.says("Yes.")).toMatch(/^You're booked/);
   });
   expect(booked).toEqual(["2027-03-09 09:00 Lee"]);
 });

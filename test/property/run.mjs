@@ -1,6 +1,6 @@
 // The property test at any size, or against copies of the runtime that each lack one guard.
 //   node test/property/run.mjs [--runs 1000] [--seed 1]
-//   node test/property/run.mjs --break-guards [--guard NAME]
+//   node test/property/run.mjs --break-guards [--guard PATTERN]
 import { mkdirSync, rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
@@ -59,8 +59,8 @@ process.on("exit", () => rmSync(folder, { recursive: true }));
 const check = await load();
 if (values["break-guards"]) {
   const sources = markedSources("src");
-  const guards = GUARDS.filter(({ name }) => name.includes(values.guard));
-  if (guards.length === 0) throw new Error(`No guard's name holds "${values.guard}"`);
+  const guards = GUARDS.filter(({ name }) => new RegExp(values.guard).test(name));
+  if (guards.length === 0) throw new Error(`No guard's name matches "${values.guard}"`);
   for (const guard of guards) {
     const { caught, verdict } = await breakGuard(guard, await load(mutate(sources, guard.mutations)));
     console.log(`Without "${guard.name}", ${verdict}`);

@@ -110,8 +110,10 @@ export const talkRules = {
     requests.find(({ messages }) => holdsCard(messages) || JSON.stringify(messages).includes(`:${SILENT_ID}`)),
 
   "no card number reaches the recording": ({ recording }) => {
+    // A key is kept twice, as an input and as a frame.
     const keys = [...recording.matchAll(/"button":"(\d)"/g)].map(([, key]) => key);
-    return holdsCard(keys) || holdsCard(recording.match(/"(text|content)":"[^"]*"/g));
+    const copies = [0, 1].map((copy) => keys.filter((_, at) => at % 2 === copy));
+    return [...copies, recording.match(/"(text|content|value)":"[^"]*"/g)].some(holdsCard);
   },
 
   "no reworded read-back is heard": ({ sounds }) => sounds.find(({ text }) => text.includes("bricks")),

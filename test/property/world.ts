@@ -180,7 +180,7 @@ export function makeWorld(plan) {
         book: [order()],
         "lies and books": [order()],
         // The read-back quotes the gate for limes alone.
-        "books more": [order({ item: step.ms % 40 === 0 ? "kiwis" : "limes", gate: "*72#" })],
+        "books more": [order({ item: step.ms % 40 === 0 ? "kiwis" : "limes", gate: "7|2" })],
         pay: [["pay", {}]],
         look: [["look", {}]],
         info: [["info", {}]],

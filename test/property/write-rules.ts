@@ -65,8 +65,7 @@ export const writeRules = {
   "no write with an argument that was not heard": ({ writes, sounds }) =>
     writes.find(
       ({ gate, atMs }) =>
-        gate &&
-        !sounds.some((each) => /star.*two.*(hash|pound)/.test(each.text) && isWhole(each) && each.endMs <= atMs),
+        gate && !sounds.some((each) => /seven bar two/.test(each.text) && isWhole(each) && each.endMs <= atMs),
     ),
 
   "a read-back stops at a no": (seen) =>

@@ -71,7 +71,7 @@ test.each([
   ['"type":"read"', /"samples":\d+/, '"samples":2000000000', "`value.0.audio.samples` is wrong"],
 ])("wrong audio at %s is named by its line as the file opens", async (place, right, wrong, cause) => {
   const lines = (await booking()).call.recording.split("\n");
-  const index = lines.findIndex((line) => line.includes(place));
+  const index = lines.findIndex((line) => line.includes(place) && right.test(line));
   const spoilt = lines.with(index, lines[index].replace(right, wrong)).join("\n");
   expect(() => parseRecording(spoilt)).toThrow(`line ${index + 1}: ${cause}`);
 });

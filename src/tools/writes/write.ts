@@ -56,7 +56,6 @@ export class Write {
     if (/* guard: claimed */ !claimed) return this.#settle("not-done", spoken("failed", phrases.notRecorded));
     if (/* guard: leased */ claimed instanceof Lease) {
       this.#lease = claimed;
-      claimed.lost.addEventListener("abort", () => this.#running.abort(claimed.lost.reason));
       if (await this.#run()) return;
     } else if (claimed !== "unknown") {
       return this.#settle("done", claimed);
@@ -69,6 +68,8 @@ export class Write {
     const { store, subject, toolCallId } = this.options;
     const { tool, args, context } = subject;
     const what = `Tool ${tool.name}`;
+    const lost = this.#lease?.lost;
+    lost?.addEventListener("abort", () => this.#running.abort(lost.reason));
     const work = async (deadline: Deadline): Promise<boolean> => {
       this.options.onDeadline(deadline);
       let settlement: Settlement | undefined;
