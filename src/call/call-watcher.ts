@@ -4,6 +4,7 @@ import type { Clock } from "../core/clock.js";
 import type { ServiceUsage } from "../core/monitor.js";
 import type { CallContext } from "../pipeline/call-context.js";
 import {
+  CardBeganFrame,
   ErrorFrame,
   FunctionCallsStartedFrame,
   InputAudioRawFrame,
@@ -16,6 +17,7 @@ import {
 } from "../pipeline/frames/index.js";
 import type { Line } from "../pipeline/line.js";
 import type { FrameObserver } from "../pipeline/pipeline.js";
+import { concealEvery, concealNumbers } from "../speech/secrets/conceal.js";
 import type { CallTrace } from "../telemetry/call-trace.js";
 import { type Item, Items } from "../telemetry/timeline/items.js";
 import { asksForTimeline, itemSender } from "../telemetry/timeline/live.js";
@@ -69,6 +71,7 @@ export class CallWatcher {
     this.#timeline?.frame(frame, this.#now(), source);
     if (frame instanceof OutputAudioRawFrame) return;
     if (frame instanceof UserTurnFrame) this.transcript.push({ role: "caller", text: frame.text });
+    else if (frame instanceof CardBeganFrame) this.#concealCard(frame.turnsBack);
     else if (frame instanceof SpeechPartFrame) this.#onPart(frame);
     else if (frame instanceof ErrorFrame) this.reporter.error(frame.error, frame.exception);
     else if (frame instanceof FunctionCallsStartedFrame) {
@@ -89,6 +92,16 @@ export class CallWatcher {
     // A caller who hangs up on a silence has sat through it too.
     this.#waits.report(this.#now(), true);
     this.trace?.lineClosed();
+  }
+
+  #concealCard(turnsBack: number): void {
+    const { transcript } = this;
+    const language = this.#context?.language;
+    const first = transcript.filter(({ role }) => role === "caller").at(-turnsBack);
+    if (!language) return;
+    for (const line of transcript.slice(first ? transcript.indexOf(first) : 0)) {
+      line.text = (line.role === "caller" ? concealEvery : concealNumbers)(line.text, language);
+    }
   }
 
   #addTools(): void {

@@ -10,6 +10,12 @@ const MAX_KEPT = 64;
 /** What the caller has given that has not been judged yet: only keys, or words too. */
 export type CallerInput = "keys" | "turn";
 
+/** A turn that may yet prove to be part of a card: its text, and what a replay makes of its input with zeros. */
+export interface DoubtfulTurn {
+  text: string;
+  zeroed: string;
+}
+
 /**
  * The secret numbers of one call: card numbers, and the keys of `collectDigits`. A recording holds none of their
  * digits, so whatever a call decides by them must go through `outside`.
@@ -19,7 +25,7 @@ export class Secrets {
   /** When the caller's open turn began, on the call's clock. From then on, their input may yet prove secret. */
   openSince = Infinity;
   /** For a recorder: the verdict on the input since the last one. */
-  onVerdict: ((input: CallerInput, secret: boolean) => void) | undefined;
+  onVerdict: ((input: CallerInput, secret: boolean, doubtful?: DoubtfulTurn) => void) | undefined;
   readonly #entries = new Map<string, RegExp>();
   readonly #cards = new Map<string, RegExp>();
 

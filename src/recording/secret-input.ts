@@ -9,6 +9,7 @@ import {
 } from "../pipeline/frames/index.js";
 import { secretsOf } from "../pipeline/secrets.js";
 import { zeroNumbers } from "../speech/secrets/numbers.js";
+import { DoubtfulTurns } from "./doubtful-turns.js";
 
 /** A key's tone comes before the key, and a word's first sound before the detector is sure of it. */
 const AUDIO_LEAD_MS = 1000;
@@ -28,14 +29,16 @@ interface Doubt {
  */
 export class SecretInput {
   #doubts: Doubt[] = [];
+  #doubtful = new DoubtfulTurns();
 
   constructor(
     private readonly call: CallContext,
     private readonly now: () => number,
   ) {
-    secretsOf(call).onVerdict = (input, secret) => {
+    secretsOf(call).onVerdict = (input, secret, doubtful) => {
       const judged = this.#doubts.filter(({ kind }) => input === "turn" || kind !== "words");
       if (secret) /* guard: blank */ for (const each of judged) each.blank();
+      else if (doubtful) this.#doubtful.hold(doubtful, judged[0]?.at ?? now() - 1, judged.map((each) => () => each.blank()));
       // The last of the audio may lead into the next turn.
       this.#doubts = this.#doubts.filter(({ kind }) =>
         kind === "audio" ? !secret : kind === "words" && input === "keys",
@@ -45,6 +48,7 @@ export class SecretInput {
 
   /** Takes note of a frame's fields, as they are about to be kept. */
   watch(frame: Frame, fields: Record<string, unknown>): void {
+    this.#doubtful.watch(frame, fields);
     if (frame instanceof InputAudioRawFrame) {
       this.#doubt("audio", () => delete (fields.audio as { pcm?: string }).pcm);
     } else if (frame instanceof InputDTMFFrame && frame.button !== "#") this.#doubt("key", () => (fields.button = "0"));
@@ -62,13 +66,14 @@ export class SecretInput {
     const { openSince } = secretsOf(this.call);
     const audioFrom = Math.min(openSince, this.now()) - AUDIO_LEAD_MS;
     this.#doubts = this.#doubts.filter(({ kind, at }) => (kind === "audio" ? at >= audioFrom : openSince < Infinity));
-    return this.#doubts[0]?.at ?? Infinity;
+    return Math.min(this.#doubts[0]?.at ?? Infinity, this.#doubtful.release(this.now()));
   }
 
   /** The call is over. A turn that it cut short was never judged, and may be the most of a card. */
   end(): void {
     if (secretsOf(this.call).openSince < Infinity) for (const each of this.#doubts) each.blank();
     this.#doubts = [];
+    this.#doubtful = new DoubtfulTurns();
   }
 
   #doubt(kind: Doubt["kind"], blank: () => void): void {

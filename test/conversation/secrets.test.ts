@@ -283,14 +283,39 @@ describe("with no collectDigits", () => {
     expect(told(call)).toEqual(["[private]"]);
   });
 
-  test.each(["Okay.", "Sorry, what was that?"])(
-    "a card over turns that get %j loses its second half",
-    async (answer) => {
+  describe.each(["Okay.", "Sorry, what was that?"])("a card over turns that get %j", (answer) => {
+    test.each([
+      ["keyed in fours", GROUPS, "presses"],
+      ["keyed a digit at a time", [...CARD], "presses"],
+      ["said", IN_WORDS, "says"],
+      ["typed among words", GROUPS.map((group) => `then ${group}`), "types"],
+      ["left unfinished", GROUPS.slice(0, 3), "presses"],
+    ])("%s is taken back from its first group", async (_how, pieces, act) => {
       const { call, expectNowhere } = await start(undefined, { answer });
-      await slowly(GROUPS, (keys) => call.presses(keys), 4500);
-      await expectNowhere(...GROUPS.slice(2));
-    },
-  );
+      await ask(call, "my order is 50417");
+      await clock.advance(41_000);
+      await ask(call, "hello there my friend");
+      await clock.advance(20_000);
+      await slowly(pieces, (piece) => call[act](piece), 4500);
+      await call.listen();
+      expect(told(call).join(" ").match(/\d+/g)).toEqual(["50417"]);
+      call.requests.splice(0, call.requests.length - 1);
+      await expectNowhere(...GROUPS, ...IN_WORDS, "DTMF: 4", "DTMF: 5");
+    });
+  });
+
+  test("first groups that the bot has repeated, or given to a tool, leave its history and the transcript", async () => {
+    let transcript: unknown;
+    const look = slowRead(0, { result: () => reply("Nothing under 1488.") });
+    const bot = defineBot({ tools: [look.tool], onCallEnd: (end) => void (transcript = end.transcript) });
+    const script = ["I got 4539.", use("look", { id: 1488 }), "Okay.", "Okay."];
+    const call = await dial(() => bot, script, { record: true });
+    for (const keys of GROUPS) await call.presses(keys).then(() => call.listen());
+    await call.hangUp();
+    expect(JSON.stringify([contents(lastRequest(call), "assistant"), transcript])).toContain("I got [private].");
+    expect(JSON.stringify([lastRequest(call).messages, transcript])).not.toMatch(/\b(4539|1488|0343|6467)\b/);
+    expect((await replay(parseRecording(call.recording), bot)).diff).toBeUndefined();
+  });
 
   test("a hang-up in the middle of a card leaves none of it", async () => {
     const { call, expectNowhere } = await start();

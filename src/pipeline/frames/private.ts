@@ -233,3 +233,10 @@ export class CutSpeechFrame extends SystemFrame {
     super();
   }
 }
+
+/** The numbers since this many turns ago passed for ordinary, and have proved to be the first groups of a card. */
+export class CardBeganFrame extends SystemFrame {
+  constructor(readonly turnsBack: number) {
+    super();
+  }
+}

@@ -9,10 +9,13 @@ import type { Codec } from "../../pipeline/outside.js";
 import { type Secrets, secretsOf } from "../../pipeline/secrets.js";
 import type { Language } from "../../speech/language.js";
 import { concealNumbers, PRIVATE } from "../../speech/secrets/conceal.js";
-import type { TurnSetting } from "../../speech/secrets/judge.js";
+import type { Judged, TurnSetting } from "../../speech/secrets/judge.js";
+import { zeroNumbers } from "../../speech/secrets/numbers.js";
 import { definitionsOf } from "../../tools/tool.js";
+import type { OpenTurn } from "./open-turn.js";
 
 const TEXT: Codec<string> = { encode: (text) => text, decode: String };
+const COUNT: Codec<number> = { encode: (count) => count, decode: Number };
 
 /** Takes the secret numbers out of each of the caller's turns, and tells a recorder what to hold back until then. */
 export class TurnSecrets {
@@ -56,23 +59,34 @@ export class TurnSecrets {
     this.#transcripts.push(frame);
   }
 
-  /** Gives the text of a turn that has ended, as the rest of the call may see it. */
-  judge(text: string, inKeypadWait: boolean): string {
+  /** Gives the text of a turn that has ended, as the rest of the call may see it, and where a card in it began. */
+  judge({ words, keys, inKeypadWait }: OpenTurn, isTurn: boolean): Pick<Judged, "text" | "turnsBack"> {
+    const text = textOf(words, keys);
+    let turnsBack = 0;
     const [secrets, language] = [this.#secrets, this.language()];
     const transcripts = this.#transcripts.splice(0);
     const look = (): string | undefined => {
       const judged = secrets.numbers.judge(
         inKeypadWait ? concealNumbers(text, language) : text,
+        isTurn,
         this.#setting,
         language,
       );
-      const secret = judged.includes(PRIVATE);
-      secrets.onVerdict?.("turn", secret);
+      const secret = judged.text.includes(PRIVATE);
+      const zeroed = (): string => textOf(words.map((each) => zeroNumbers(each, language)), keys.replace(/[^#]/g, "0"));
+      secrets.onVerdict?.("turn", secret, judged.mayBeCard && !secret ? { text, zeroed: zeroed() } : undefined);
+      turnsBack = judged.turnsBack;
       if (!secret) return undefined;
       for (const frame of transcripts) frame.text = concealNumbers(frame.text, language);
-      return judged;
+      return judged.text;
     };
     // A replay has only zeros to go by, so it takes the verdict from the recording.
-    return this.call().outside.read("secret turn", look, TEXT) ?? text;
+    const { outside } = this.call();
+    const shown = outside.read("secret turn", look, TEXT) ?? text;
+    return { text: shown, turnsBack: outside.read("card began", () => turnsBack || undefined, COUNT) ?? 0 };
   }
+}
+
+function textOf(words: readonly string[], keys: string): string {
+  return [...words, ...(keys ? [`DTMF: ${keys}`] : [])].join(" ");
 }

@@ -1,5 +1,6 @@
 import type { Timer } from "../../core/clock.js";
 import {
+  CardBeganFrame,
   EndRequestFrame,
   type Frame,
   type FrameDirection,
@@ -224,11 +225,12 @@ export class TurnTakingProcessor extends CallProcessor {
   }
 
   #end(turn: OpenTurn): void {
-    const { first, words, keys, maybeEcho } = turn;
+    const { first, words, maybeEcho } = turn;
     const remark = turn.interrupted ? undefined : this.#keypadRemark(turn);
     if (remark) this.broadcastFrame(() => new KeypadRemarkFrame(remark));
     const kind = this.#classify(turn, remark);
-    const text = this.#secrets.judge([...words, ...(keys ? [`DTMF: ${keys}`] : [])].join(" "), turn.inKeypadWait);
+    const { text, turnsBack } = this.#secrets.judge(turn, kind === "turn");
+    if (turnsBack > 0) /* guard: take-back */ this.pushFrame(new CardBeganFrame(turnsBack));
     if (first && kind === "turn") {
       this.#interrupt(turn);
       this.#recent.answered();

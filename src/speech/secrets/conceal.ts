@@ -43,6 +43,12 @@ export function concealCards(text: string, language: Language): { text: string; 
   return { text: conceal(text, numbers, secret), cards: cards.map(({ digits }) => digits) };
 }
 
+/** Hides every number, even a lone digit, or with `only` those that have such digits. */
+export function concealEvery(text: string, language: Language, only?: ReadonlySet<string>): string {
+  const numbers = numbersIn(text, language).filter(({ digits }) => only?.has(digits) ?? true);
+  return replaceNumbers(text, numbers, () => PRIVATE);
+}
+
 /** Hides whatever may be part of a number. */
 export function concealNumbers(text: string, language: Language): string {
   return replaceNumbers(text, dictatedIn(text, language), () => PRIVATE);

@@ -1,7 +1,8 @@
 import type { Language, NumberKind } from "../language.js";
-import { wordCount } from "../words.js";
+import { wordCount, wordsOf } from "../words.js";
 import { type Card, cardsIn, isGrouped, mayBeginCard, type Piece } from "./cards.js";
 import { conceal, type NamedNumber, namedNumbersIn, piecesOf, PRIVATE } from "./conceal.js";
+import { replaceNumbers } from "./numbers.js";
 
 /** Digits this soon after others, with no prompt between, are more of the same number. */
 const SAME_NUMBER_MS = 8000;
@@ -33,12 +34,27 @@ export interface TurnSetting {
 
 interface PastPiece extends Piece {
   hidden: boolean;
+  /** The number of its turn, while the history still shows it. */
+  shownIn?: number | undefined;
+  /** It looks like a card's first group. */
+  opens?: boolean;
+}
+
+/** What a turn's numbers turned out to be. */
+export interface Judged {
+  /** The turn, with its secret numbers hidden. */
+  text: string;
+  /** The card in it began this many turns earlier, with digits that passed for ordinary. */
+  turnsBack: number;
+  /** Its digits pass for ordinary, but the next turns may make a card of them. */
+  mayBeCard: boolean;
 }
 
 /** Tells secret numbers from ordinary ones, by their digits and by what came before them in the call. */
 export class NumberJudge {
   #pieces: PastPiece[] = [];
   #lastAt = -Infinity;
+  #turns = 0;
   /** The last piece was hidden, and more of its number may come. */
   #midSecret = false;
   /** The bot has asked for something since the last digits. */
@@ -82,13 +98,13 @@ export class NumberJudge {
     this.#late = { until: this.now() + REMEMBER_MS, kind: language.namesNumber?.(prompt), maxDigits, length };
   }
 
-  /** A turn's text, with its secret numbers hidden. */
-  judge(text: string, setting: TurnSetting, language: Language): string {
+  /** `isTurn` is false for words that go no further, such as a back-channel. */
+  judge(text: string, isTurn: boolean, setting: TurnSetting, language: Language): Judged {
     this.#forgetOld();
     const numbers = namedNumbersIn(text, language);
     const joined = !this.#prompted && this.now() - this.#lastAt < SAME_NUMBER_MS;
     const secret = new Set(numbers.filter((number) => this.#isSecret(number, joined, setting, language)));
-    const pieces = piecesOf(numbers).map((piece) => ({ ...piece, hidden: false }));
+    const pieces = piecesOf(numbers).map((piece): PastPiece & typeof piece => ({ ...piece, hidden: false }));
     if (pieces[0]) pieces[0].joined = pieces[0].number.kind !== "other" && (joined || this.#inFours(pieces[0].number));
     const before = this.#pieces.length;
     this.#add(pieces);
@@ -96,8 +112,18 @@ export class NumberJudge {
     /* guard: cards */ for (const { first, last } of cards) {
       for (const { number } of pieces.slice(Math.max(0, first - before), last - before + 1)) secret.add(number);
     }
-    /* guard: long-runs */ if (pieces[0]?.joined && this.#runsLikeCard(before)) secret.add(pieces[0].number);
-    for (const piece of pieces) piece.hidden = secret.has(piece.number);
+    const run = pieces[0]?.joined ? this.#runLikeCard(before) : [];
+    /* guard: long-runs */ if (pieces[0] && run.length > 0) secret.add(pieces[0].number);
+    const turnsBack = this.#takeBack([...run, ...cards.flatMap(({ first, last }) => this.#pieces.slice(first, last + 1))]);
+    const isBare = wordsOf(replaceNumbers(text, numbers, () => "").replace("DTMF:", "")).length === 0;
+    for (const piece of pieces) {
+      const { digits } = piece.number;
+      piece.hidden = secret.has(piece.number);
+      piece.shownIn = isTurn && !piece.hidden ? this.#turns : undefined;
+      piece.opens = mayBeginCard(digits.padEnd(2, "2")) || digits === "3";
+      piece.opens &&= isBare || digits.length >= 4;
+    }
+    if (isTurn) this.#turns++;
     if (pieces.length > 0) this.#midSecret = secret.size > 0 && cards.length === 0;
     // Or else the next key would make a card of the same digits and itself.
     if (cards.length > 0) this.#pieces = [];
@@ -106,7 +132,16 @@ export class NumberJudge {
     this.#movedOn(concealed, language);
     this.#told = language.namesNumber?.(text);
     this.#asked = undefined;
-    return concealed;
+    const isChoice = setting.proposalOpen && pieces[0]?.digits.length === 1;
+    const mayBeCard = isTurn && pieces.length > 0 && !isChoice && this.#pieces.some(({ opens }) => opens);
+    return { text: concealed, turnsBack, mayBeCard };
+  }
+
+  /** How many turns ago the first of these pieces was shown. Each is taken back only once. */
+  #takeBack(pieces: readonly PastPiece[]): number {
+    const first = Math.min(this.#turns, ...pieces.flatMap(({ shownIn }) => shownIn ?? []));
+    for (const piece of pieces) piece.shownIn = undefined;
+    return this.#turns - first;
   }
 
   #isSecret({ digits, kind }: NamedNumber, joined: boolean, setting: TurnSetting, language: Language): boolean {
@@ -153,14 +188,14 @@ export class NumberJudge {
     return mayBeginCard(digits) && groups.includes(digits.length) && groups.includes(digits.length + length);
   }
 
-  /** Whether the number that this piece carries on has grown too long for anything but a card. */
-  #runsLikeCard(index: number): boolean {
+  /** The pieces of the number that this one carries on, if it has grown too long for anything but a card. */
+  #runLikeCard(index: number): PastPiece[] {
     const start = this.#pieces.findLastIndex((piece, i) => i <= index && !piece.joined);
     const end = this.#pieces.findIndex((piece, i) => i > index && !piece.joined);
     const run = this.#pieces.slice(Math.max(0, start), end < 0 ? undefined : end);
     const digits = run.map((piece) => piece.digits).join("");
     // A menu choice and then a phone number are two numbers.
-    return digits.length > MAX_ORDINARY_DIGITS && mayBeginCard(digits) && isGrouped(run);
+    return digits.length > MAX_ORDINARY_DIGITS && mayBeginCard(digits) && isGrouped(run) ? run : [];
   }
 
   /** The cards that end in the last `count` pieces. */

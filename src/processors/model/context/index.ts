@@ -1,6 +1,7 @@
 import { processTimeZone } from "../../../core/local-time.js";
 import {
   type CallOutcome,
+  CardBeganFrame,
   type Frame,
   type FrameDirection,
   FunctionCallsStartedFrame,
@@ -29,6 +30,7 @@ import { ModelSpeech } from "../../../tools/model-speech.js";
 import { stockPhraseFor } from "../../../tools/telling.js";
 import { CallProcessor } from "../../call-processor.js";
 import { Budget } from "./budget.js";
+import { concealCard } from "./conceal-card.js";
 import { Recorder } from "./record.js";
 import { summarize } from "./summarizer.js";
 import { TimeNotes } from "./time-notes.js";
@@ -110,6 +112,7 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   #consume(frame: Frame): boolean {
     if (frame instanceof LLMResponseFrame) this.#onResponse(frame);
     else if (frame instanceof SpeechTextFrame) this.#onSpeechText(frame);
+    else if (frame instanceof CardBeganFrame) concealCard(this.#record.since(frame.turnsBack), this.language);
     else if (frame instanceof LLMRunFrame) this.#need = "answer";
     else if (frame instanceof LLMMessagesAppendFrame) {
       for (const { role, content } of frame.messages) this.#record.text(role, content);
@@ -159,7 +162,7 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   }
 
   #onTurn(turn: UserTurnFrame): void {
-    this.#record.text("user", turn.text);
+    this.#record.turn(turn.text);
     this.#steps = 0;
     this.#corrected = false;
     if (!this.activity.proposalOpen) return void (this.#need = "answer");

@@ -13,8 +13,20 @@ export class Recorder {
   /** By context id. Speech is recorded as it reaches TTS, and cut back if it is not all heard. */
   readonly #speech = new Map<string, Speech>();
   readonly #saying = new Map<string, StoredCall>();
+  readonly #turns = new WeakSet<Entry>();
 
   constructor(private readonly entries: Entry[]) {}
+
+  turn(text: string): void {
+    this.text("user", text);
+    this.#turns.add(this.entries.at(-1)!);
+  }
+
+  /** The entries from that many turns ago. A message that code has added is no turn. */
+  since(turnsBack: number): Entry[] {
+    const first = this.entries.filter((entry) => this.#turns.has(entry)).at(-turnsBack);
+    return this.entries.slice(first ? this.entries.indexOf(first) : 0);
+  }
 
   text(role: "user" | "system", text: string): void {
     this.entries.push({ role, text });
