@@ -10,6 +10,8 @@ test.each([
   [`Well. ${"We open at nine. Do come in. ".repeat(20)}`, "Well. We open at nine. Do come in."],
   ["We open at nine\n".repeat(40), "We open at nine"],
   [PRICES, PRICES],
+  ["I am sorry, ".repeat(60), "I am sorry, I am sorry,"],
+  [`The code is ${"zero ".repeat(30)}one.`, `The code is ${"zero ".repeat(30)}one.`],
   ["The code follows. Five. Five. Five. One.", "The code follows. Five. Five. Five. One."],
 ])("response %# is heard with no loop, and nothing else lost", async (text, heard) => {
   const call = await dial({}, [{ text: text.match(/[^]{1,7}/g)! }, heard]);
