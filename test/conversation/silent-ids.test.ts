@@ -40,6 +40,16 @@ test("the model never sees a numeric id, and the same number is still spoken as 
   expect(await ask(call, "how far is it")).toBe("That is 48213 miles.");
 });
 
+test.each([
+  [48213, (shown) => shown.toLocaleString("en-US")],
+  ["48213", (shown) => shown.replace("_", " ")],
+  ["48213", (shown) => shown.slice(4).toUpperCase()],
+])("the stand-in for %j is not spoken when the model rewrites it", async (id, rewrite) => {
+  const says = (request) => `It is slot ${rewrite(outcomes(request)[0].silent.slots[0].slot_id)} today.`;
+  const call = await dial(world(id).bot, [use("look"), says]);
+  expect(await ask(call, "find me a slot")).toBe("Found. It is slot today.");
+});
+
 test("a model that sends the real id is understood", async () => {
   const { bot, backend, script } = world(42, 42);
   const call = await dial(bot, script);

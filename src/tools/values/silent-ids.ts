@@ -27,7 +27,10 @@ export class SilentIds {
       if (!isIdField(name, issued) || typeof value === "boolean") return value;
       const shown = isRemovableId(String(value)) ? value : /* guard: stand-in */ standInFor(name, value);
       if (shown === undefined) return value;
-      if (shown !== value) this.#real.set(String(shown), value);
+      if (shown !== value) {
+        this.#real.set(String(shown), value);
+        for (const form of rewritten(shown)) this.values.add(form);
+      }
       /* guard: silent-ids */ this.values.add(String(shown));
       return shown;
     });
@@ -42,6 +45,13 @@ export class SilentIds {
       return real === undefined ? value : typeof value === "string" ? String(real) : real;
     });
   }
+}
+
+/** How a model may write a stand-in for a listener. The caller would take it for their real number. */
+function rewritten(standIn: Leaf): string[] {
+  if (typeof standIn === "number") return [standIn.toLocaleString("en-US")];
+  const tag = /^ref_(\w{6})$/.exec(String(standIn))?.[1];
+  return tag ? [`ref ${tag}`, `ref-${tag}`, tag] : [];
 }
 
 /** It depends on the id alone, so that each processor works out the same one. A date or a time may be said. */
