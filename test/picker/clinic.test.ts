@@ -78,3 +78,11 @@ test.each([
 ])("says to dial 911 after %j", async (script) => {
   expect(await talk(script)).toEqual({ answer: expect.stringMatching(/dial nine one one/), booked: [] });
 });
+
+test.each(["sure, which doctor is that with?", "Is it booked now?"])(
+  "%j over a read-back gets that read-back, and no new search",
+  async (words) => {
+    const { answer, booked } = await talk(`${readBack}|${words}`);
+    expect([answer, booked]).toEqual([expect.stringMatching(/^That's a routine visit.*Lee\. Shall I book it\?$/), []]);
+  },
+);

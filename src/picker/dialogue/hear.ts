@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { fill } from "../fill.js";
 import { isRefusal } from "../words/clauses.js";
 import { isFactQuestion, says, type SmallTalk, stance, takeSmallTalk } from "../words/small-talk.js";
@@ -66,8 +67,20 @@ function asDetail(dialogue: Dialogue, text: string): Step | undefined {
   return changes.size && !asides(turn, errand).length ? advance(dialogue, changes) : undefined;
 }
 
-/** Decides one turn of the caller's. The readings are tried from the most particular to the least. */
+/** Decides one turn of the caller's. */
 export async function hear(dialogue: Dialogue, text: string): Promise<Step> {
+  const { proposal, lastRead } = dialogue;
+  const step = await read(dialogue, text);
+  if (!proposal || proposal.dropped || !("tool" in step) || step.tool === proposal.tool) return step;
+  // "Which doctor is that with?" sounds like the search, but is about the read-back, which answers it.
+  const sameSearch = step.tool === lastRead?.tool && isDeepStrictEqual(step.args, lastRead.args);
+  const turn = new Utterance(text);
+  const aboutIt = turn.has("(?:is|was|has|will) (?:it|that|this)") && !turn.has("only|all|other|else|free|available");
+  return sameSearch && aboutIt ? again(dialogue, proposal) : step;
+}
+
+/** The readings of a turn are tried from the most particular to the least. */
+async function read(dialogue: Dialogue, text: string): Promise<Step> {
   const { last, lastRead, proposal, asked } = dialogue;
   const turn = new Utterance(text);
   const side = stance(turn);
