@@ -151,6 +151,7 @@ const SHAPE = {
         classifyKeypadRemark: rule,
         claimsFalsely: rule,
         onlyPromises: rule,
+        addsToYes: rule,
         isParting: rule,
         needsExactWords: rule,
         isStageDirection: rule,

@@ -39,11 +39,19 @@ export class DoubtfulTurns {
     } else if (frame instanceof UserTurnFrame) {
       if (frame !== this.#lastTurn) this.#turns++;
       this.#lastTurn = frame;
-      this.#copies([fields], "text", this.#held.filter(({ nth }) => nth === this.#turns - 1));
+      this.#copies(
+        [fields],
+        "text",
+        this.#held.filter(({ nth }) => nth === this.#turns - 1),
+      );
     } else if (frame instanceof TurnOfferFrame) this.#copies([fields.turn], "text", this.#held.slice(-1));
     else if (frame instanceof LLMContextFrame) {
       const { messages } = fields.context as { messages: { role: string }[] };
-      this.#copies(messages.filter(({ role }) => role === "user"), "content", this.#held);
+      this.#copies(
+        messages.filter(({ role }) => role === "user"),
+        "content",
+        this.#held,
+      );
     }
   }
 

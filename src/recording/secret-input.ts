@@ -38,7 +38,12 @@ export class SecretInput {
     secretsOf(call).onVerdict = (input, secret, doubtful) => {
       const judged = this.#doubts.filter(({ kind }) => input === "turn" || kind !== "words");
       if (secret) /* guard: blank */ for (const each of judged) each.blank();
-      else if (doubtful) this.#doubtful.hold(doubtful, judged[0]?.at ?? now() - 1, judged.map((each) => () => each.blank()));
+      else if (doubtful)
+        this.#doubtful.hold(
+          doubtful,
+          judged[0]?.at ?? now() - 1,
+          judged.map((each) => () => each.blank()),
+        );
       // The last of the audio may lead into the next turn.
       this.#doubts = this.#doubts.filter(({ kind }) =>
         kind === "audio" ? !secret : kind === "words" && input === "keys",

@@ -101,6 +101,8 @@ export interface Language {
   splitSentences(text: string): string[];
   /** "yes" affirms, and holds nothing else but courtesy and what `readBack` asked. */
   classifyConsent(text: string, readBack?: string, context?: AnswerContext): "yes" | "no" | "unclear";
+  /** Whether an answer is a yes with a remark that corrects nothing. The same proposal then gets the short question. */
+  addsToYes?(text: string): boolean;
   /** The question in an answer, as in "yes, what's the address?", or with no yes before it. It is never consent. */
   questionAfterYes(text: string): string | undefined;
   /** True for an answer to a read-back that holds nothing for the model, such as "um". The bot asks again. */

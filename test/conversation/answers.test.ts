@@ -100,6 +100,14 @@ describe("a yes with something new goes to the model", () => {
     expect([await ask(call, words), backend.days]).toEqual([booked("Tuesday"), ["Tuesday"]]);
   });
 
+  test.each(["Yes, and I need parking", "go ahead, we have a baby with us", "Sure, and put it under Smith"])(
+    "the same proposal after %j gets the short question",
+    async (words) => {
+      const { call } = await proposed([book("Tuesday")]);
+      expect(await ask(call, words)).toBe(phrases.askAgain);
+    },
+  );
+
   test("a correction that the model ignores never becomes a yes", async () => {
     const { call, backend } = await proposed(Array(4).fill(book("Tuesday")));
     for (let round = 0; round < 4; round++) await ask(call, "Yes, but Friday.");
@@ -108,6 +116,11 @@ describe("a yes with something new goes to the model", () => {
 
   test.each([
     ["another proposal", DOG, book("Friday"), readBack("Friday")],
+    ["the same after a correction", "Friday.", book("Tuesday"), TUESDAY],
+    ["the same after a yes with a correction", "Yes, but make it Friday.", book("Tuesday"), TUESDAY],
+    ["the same after a yes with another day", "Yes, Friday.", book("Tuesday"), TUESDAY],
+    ["the same after a yes with another name", "Yes, with Doctor Patel.", book("Tuesday"), TUESDAY],
+    ["the same after a yes with another time", "Yes, at 8.", book("Tuesday"), TUESDAY],
     ["the same after a no", "No.", book("Tuesday"), TUESDAY],
     ["the same after other words", DOG, { ...book("Tuesday"), text: "No dogs." }, `No dogs. ${TUESDAY}`],
   ])("%s is read back whole", async (_, words, response, heard) => {

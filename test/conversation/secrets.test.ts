@@ -135,7 +135,7 @@ describe("while the bot waits for keys", () => {
   });
 
   test("a language with none of the optional members repeats the prompt", async () => {
-    const { digitWords: _a, namesNumber: _b, classifyKeypadRemark: _c, ...rules } = english;
+    const { digitWords: _a, namesNumber: _b, classifyKeypadRemark: _c, ...rules } = english as any;
     const { takeYourTime: _d, useKeypad: _e, stillListening: _f, ...own } = phrases;
     const { call, expectNowhere } = await waitForKeys({}, { bot: { language: { ...rules, phrases: own } } });
     expect(await ask(call, PIN)).toBe(prompt);
@@ -286,7 +286,7 @@ describe("with no collectDigits", () => {
   describe.each(["Okay.", "Sorry, what was that?"])("a card over turns that get %j", (answer) => {
     test.each([
       ["keyed in fours", GROUPS, "presses"],
-      ["keyed a digit at a time", [...CARD], "presses"],
+      ["keyed a digit at a time", CARD.split(""), "presses"],
       ["said", IN_WORDS, "says"],
       ["typed among words", GROUPS.map((group) => `then ${group}`), "types"],
       ["left unfinished", GROUPS.slice(0, 3), "presses"],

@@ -73,7 +73,11 @@ export class TurnSecrets {
         language,
       );
       const secret = judged.text.includes(PRIVATE);
-      const zeroed = (): string => textOf(words.map((each) => zeroNumbers(each, language)), keys.replace(/[^#]/g, "0"));
+      const zeroed = (): string =>
+        textOf(
+          words.map((each) => zeroNumbers(each, language)),
+          keys.replace(/[^#]/g, "0"),
+        );
       secrets.onVerdict?.("turn", secret, judged.mayBeCard && !secret ? { text, zeroed: zeroed() } : undefined);
       turnsBack = judged.turnsBack;
       if (!secret) return undefined;

@@ -1,4 +1,5 @@
 import type { Language } from "../language.js";
+import { addsToYes } from "./additions.js";
 import { isStageDirection, soundsLikeReasoning } from "./asides.js";
 import { claimsFalsely, onlyPromises } from "./claims.js";
 import { classifyConsent, isPlainlyUnclear, questionAfterYes } from "./consent.js";
@@ -18,6 +19,7 @@ export const english: Language = {
   toSpoken,
   splitSentences,
   classifyConsent,
+  addsToYes,
   questionAfterYes,
   isPlainlyUnclear,
   asksToRepeat: (text) => /\b(again|repeat|pardon|what|sorry|huh|catch|hear|more time|hello)\b/i.test(text),

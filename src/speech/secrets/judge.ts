@@ -114,7 +114,10 @@ export class NumberJudge {
     }
     const run = pieces[0]?.joined ? this.#runLikeCard(before) : [];
     /* guard: long-runs */ if (pieces[0] && run.length > 0) secret.add(pieces[0].number);
-    const turnsBack = this.#takeBack([...run, ...cards.flatMap(({ first, last }) => this.#pieces.slice(first, last + 1))]);
+    const turnsBack = this.#takeBack([
+      ...run,
+      ...cards.flatMap(({ first, last }) => this.#pieces.slice(first, last + 1)),
+    ]);
     const isBare = wordsOf(replaceNumbers(text, numbers, () => "").replace("DTMF:", "")).length === 0;
     for (const piece of pieces) {
       const { digits } = piece.number;

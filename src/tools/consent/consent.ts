@@ -51,7 +51,7 @@ interface Proposal<Id> extends Asked {
 }
 
 const READ_BACK: Prompt = { whole: true, reprompt: false };
-const REFUSED: Decision = { kind: "void", refused: true };
+const REFUSED: Decision = { kind: "void", adds: false };
 
 /**
  * The consent state machine of one call. A proposal is a tool call that waits for the caller's yes, and at most one is
@@ -60,7 +60,7 @@ const REFUSED: Decision = { kind: "void", refused: true };
  */
 export class Consent<Id> {
   #open: Proposal<Id> | undefined;
-  /** The proposal that the caller's last turn made void without refusing it. */
+  /** The proposal that the caller's last turn made void with a yes and something more. */
   #passed: Asked | undefined;
 
   constructor(private readonly host: ConsentHost) {}
@@ -166,7 +166,7 @@ export class Consent<Id> {
     else if (decision.kind === "void" || !proposal) this.#close("void");
     else if (decision.kind === "question") this.#pause(proposal);
     else if (decision.prompt.whole) forgetHeard(proposal);
-    if (proposal && decision.kind === "void" && !decision.refused) {
+    if (proposal && decision.kind === "void" && decision.adds) {
       this.#passed = { ...proposal, earlier: [...proposal.earlier, answer.text] };
     }
     return decision;

@@ -36,8 +36,8 @@ export type Verdict =
   | { kind: "ask-again"; repeat: boolean }
   /** The model answers it, and the proposal stays open. */
   | { kind: "question" }
-  /** The model takes the turn. Unless the caller `refused`, it may well propose the same again. */
-  | { kind: "void"; refused: boolean };
+  /** The model takes the turn. If the answer only `adds` to a yes, the same proposal again needs no new read-back. */
+  | { kind: "void"; adds: boolean };
 
 /** The one rule for what counts as consent, whoever plays the read-back. */
 export function judgeAnswer(proposal: Asked, turn: Answer, language: Language): Verdict {
@@ -54,7 +54,11 @@ export function judgeAnswer(proposal: Asked, turn: Answer, language: Language): 
   const whole = /* guard: whole-turn */ !partial && !turn.maybeEcho;
   if (/* guard: yes */ answer === "yes" && /* guard: heard */ fresh && whole && !late) return { kind: "accept" };
   if (!(answer === "yes" || empty) || proposal.reprompts >= MAX_REPROMPTS) {
-    return { kind: "void", refused: answer === "no" || partial === true };
+    // After a correction, the caller would take the short question to be about what they asked for.
+    const again = { tool, earlier: [...earlier, text] };
+    const adds = (): boolean =>
+      language.addsToYes?.(text) === true || language.classifyConsent(text, readBack, again) === "yes";
+    return { kind: "void", adds: !keyed && !partial && answer !== "no" && /* guard: correction */ adds() };
   }
   // Lost words may have been a correction, which the caller would take the short question to include.
   return { kind: "ask-again", repeat: partial === true || (empty && !keyed && language.asksToRepeat(text)) };
