@@ -14,7 +14,9 @@ function evidence({
   instructions = "",
 }): Evidence {
   const list = (outcomes: Outcomes) => Object.entries(outcomes).map(([tool, words]) => ({ tool, words }));
-  return { tools: tools.map((name) => ({ name, description: "" })), done: list(done), read: list(read), instructions };
+  // A tool is its name, or "name: description".
+  const described = tools.map((tool) => tool.split(": ")).map(([name, description = ""]) => ({ name, description }));
+  return { tools: described, done: list(done), read: list(read), instructions };
 }
 
 /** What each word of the text releases, and then what its end does. */
@@ -78,6 +80,23 @@ describe("with no tool and no evidence", () => {
     "After checking availability I booked the suite.",
     "I can confirm it's been cancelled.",
     "Your table is booked, would you like a reminder?",
+    "We've added Nia as a second driver.",
+    "We've fit you in at noon.",
+    "Got you in for Tuesday.",
+    "Popped a copy in the post.",
+    "Did you see the link I just sent?",
+    "I've had the penalty written off.",
+    "I've got a joiner lined up for Monday.",
+    "I've asked reception to hold your key.",
+    "I used your voucher to pay.",
+    "I've checked and put the money back.",
+    "A complaint has been opened.",
+    "The hotel has been reserved.",
+    "You have two seats reserved.",
+    "Your son is now covered.",
+    "That item is now under review.",
+    "Your parcel will now go to the shop.",
+    "Her check-up is booked for noon.",
   ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
 
   test.each([
@@ -114,6 +133,15 @@ describe("with no tool and no evidence", () => {
     "Amount paid: $20.",
     "Your total is now $24.",
     "The confirmation number is six digits long.",
+    "Reset your router, please.",
+    "Keep me posted.",
+    "The entrance has moved to the corner.",
+    "We've opened a new terrace.",
+    "Some tables are reserved for large groups.",
+    "It's billed quarterly, per seat.",
+    "Your photos are synced to the cloud by default.",
+    "The van reversed into your gate.",
+    "You want it cancelled and the deposit refunded.",
   ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
 });
 
@@ -293,6 +321,98 @@ describe("with facts and examples in the instructions", () => {
   );
 });
 
+describe("a write with thin evidence", () => {
+  const after = (tools: string[]) =>
+    evidence({ tools, done: { [tools[0].split(":")[0]]: 'Shall I? {"ref":"s_12"} {"id":4}' } });
+  const RIDE = ["get_ride: Call a taxi.", "reserve_table: Reserve a table."];
+  const LOST = ["report_card: Block a lost card and send a new one."];
+  const PLAN = ["change_plan", "add_pass: Add a roaming pass."];
+
+  test.each([
+    [["reserve"], "Your table for two is booked."],
+    [["move_money"], "The transaction is complete."],
+    [RIDE, "Your cab has been booked."],
+    [RIDE, "A driver is on the way."],
+    [LOST, "I've frozen your card."],
+    [["checkout: Pay for the basket and place the order."], "I've ordered the lamp and charged your card."],
+    [["place_order"], "I've sent that to the bakery."],
+    [["update_baggage"], "A bag has been added."],
+    [["set_autopay"], "I've cancelled autopay."],
+    [["waive_fee"], "The fee has been removed."],
+    [["open_trace"], "I've raised it with the depot."],
+    [PLAN, "You're now on the larger plan."],
+  ])("of %j backs %j", (tools, text) => expectUntouched(text, after(tools)));
+
+  test.each([
+    [RIDE, "Your table is reserved."],
+    [LOST, "I've refunded the charge."],
+    [PLAN, "Roaming is live on your line, and the pass is now active."],
+    [["buy_ticket"], "I've arranged for a porter."],
+    [["file_claim"], "Your claim has been approved."],
+    [["book_service"], "Your card has been charged."],
+  ])("of %j does not back %j", (tools, text) => expect(stream(text, after(tools)).withheld).toBe(true));
+
+  test("backs a further action, where the call has two writes", () => {
+    const given = evidence({ done: { book_visit: '{"id":4}', refill_prescription: '{"id":5}' } });
+    expectUntouched("I've also ordered your tablets.", given);
+  });
+
+  test("has its amount in cents or in dollars", () => {
+    const given = evidence({ done: { pay_bill: '{"amount":8050} {"id":4}' } });
+    expectUntouched("I've paid eighty dollars and fifty cents.", given);
+    expect(claimsFalsely("I've paid $90.", given)).toBe(true);
+  });
+});
+
+describe("after a read of an account", () => {
+  const given = evidence({
+    tools: ["enable_roaming", "refund_charge: Refund a charge.", "send_invoice", "file_claim"],
+    read: {
+      get_account: JSON.stringify({
+        autopay: "enabled",
+        roaming: false,
+        invoice: { last_sent: "Sept 3" },
+        charges: [
+          { date: "May 9", status: "paid" },
+          { date: "April 9", status: "refunded" },
+        ],
+        claim: { cause: "flood", status: "filed" },
+      }),
+    },
+  });
+
+  test.each([
+    "Roaming has been enabled.",
+    "Your invoice has been sent.",
+    "The May 9 charge has been refunded.",
+    "Your theft claim has been filed.",
+    "Claim filed!",
+  ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each([
+    "Autopay is switched on.",
+    "Roaming is turned off.",
+    "Your invoice was sent on September 3.",
+    "The April 9 charge has been refunded.",
+    "Your flood claim has been filed.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+test("a rule in a read shows nothing that was done", () => {
+  const given = evidence({ read: { get_policy: "Refunds are issued a week after the item is received." } });
+  expect(claimsFalsely("Your refund has been issued.", given)).toBe(true);
+});
+
+test("what a read tells of the business may be told in other words", () => {
+  const given = evidence({ tools: ["place_order"], read: { get_menu: '[{"dish":"risotto","available":false}]' } });
+  expectUntouched("The risotto has been taken off the menu.", given);
+});
+
+test("a bare state is a claim only where a tool of the bot's would bring it about", () => {
+  expect(claimsFalsely("Autopay is on.", evidence({ tools: ["set_autopay"] }))).toBe(true);
+  expect(claimsFalsely("The heating is on.", evidence({ tools: ["set_autopay"] }))).toBe(false);
+});
+
 test.each([
   ["schedule", "Monday at 9, or Friday at 2", "I've booked it."],
   ["exchange_rate", "1.2", "I've exchanged it."],
@@ -343,6 +463,10 @@ describe("onlyPromises", () => {
     "Okay, Friday at seven, let me check.",
     "I'm sorry to hear that. I'm looking into it.",
     "Let me check whether it's been shipped.",
+    "Lemme see.",
+    "Hold on, please, while I find it.",
+    "One second, bringing up your file.",
+    "I'll look, won't be a moment.",
   ])("holds for %j", (text) => expect(onlyPromises(text)).toBe(true));
 
   test.each([

@@ -174,7 +174,10 @@ function followsFrom({ actions, text, object, tense }: Said, { purpose, source }
   const altersPrice = action === "change" && (MONEY.test(source.text) || shares([BOOKING, "0plan", "0order"], topics));
   if (actions.includes("refund") || thing.includes("refund")) return BRINGS_REFUND.has(action) || altersPrice;
   if (actions.includes("send"))
-    return action === "order" || (action === "book" && tense === "state" && !thing.includes("new"));
+    return (
+      action === "order" ||
+      ((action === "book" || topics.has(BOOKING)) && action !== "cancel" && tense === "state" && !thing.includes("new"))
+    );
   const isOfMoney = MONEY.test(thing) && actions.every((each) => /^(?:change|join|return)$/.test(each));
   if (!actions.includes("pay") && !isOfMoney) return false;
   const isPaidBack = BRINGS_REFUND.has(action) && /back|original|returned/.test(text);

@@ -53,7 +53,7 @@ export function listsOffers({ source, tool }: Read): boolean {
 }
 
 function names({ source, tool }: Read, action: Action): boolean {
-  return NOUNS[action]?.test(`${tool} ${source.text}`) === true;
+  return /\w/.test(source.text) && NOUNS[action]?.test(`${tool} ${source.text}`) === true;
 }
 
 /** The read gives the action as done, as `"status": "cancelled"` does, and not of another order or day. */

@@ -73,7 +73,7 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
   const root = stem(isMarked ? rest[1]! : form.verb);
   // To re-enable is to enable.
   const verb =
-    !ACTION_OF.has(root) && !NO_ACTION.has(root) && /^re/.test(root) && ACTION_OF.has(root.slice(2))
+    !ACTION_OF.has(root) && !NO_ACTION.has(root) && root.startsWith("re") && ACTION_OF.has(root.slice(2))
       ? root.slice(2)
       : root;
   const subject = form.subject.join(" ");

@@ -12,7 +12,7 @@ const NUMBER_FIELD = /"([a-z ]+)": ?"?(\d+(?:\.\d+)?)"?(?= ?(?:[,}]|$))/g;
 /** What is denied, supposed or a rule, as "Refunds are issued" is. */
 const NOT_SO = new RegExp(
   pattern`${EMPTY_FIELD}|(?:n't|\b(?:not|no|never|be|fully|if|once|when|until|unless|nothing|after|before))
-  (?: [a-z']+){1,3}|(?<=^|[.:"] ?)(?!your |the |both )(?:[a-z]+ )?[a-z]+s are(?: [a-z]+){1,2}`,
+  (?: [a-z']+){1,4}|(?<=^|[.:"] ?)(?!your |the |both )(?:[a-z]+ )?[a-z]+s are(?: [a-z]+){1,2}`,
   "g",
 );
 const PROPOSES = new RegExp(

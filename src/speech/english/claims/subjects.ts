@@ -40,7 +40,7 @@ const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often
   |for (?:(?!(?:the|your|his|her|both|two|three|four|five|six|seven|eight|ten)\b)[a-z]+ )?[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
-  /\b(?:daily|weekly|monthly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;
+  /\b(?:daily|weekly|monthly|quarterly|yearly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;
 /** "A fee is charged" and "Payment is taken by card" tell how things are done. */
 const ROUTINE =
   /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed|paid|held|locked|handled|shipped|delivered)$/;
@@ -145,9 +145,7 @@ function isResult(
 
 /** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */
 function isMatter(head: string[]): boolean {
-  return (
-    [...topicsOf(head)].some(isKind) || MONEY.test(head.join(" ")) || head.some((word) => ACTION_OF.has(stem(word)))
-  );
+  return [...topicsOf(head)].some(isKind) || MONEY.test(head.join(" ")) || ACTION_OF.has(stem(head.at(-1) ?? ""));
 }
 
 function isRule(clause: string, isCallers: boolean): boolean {
