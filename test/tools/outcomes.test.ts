@@ -124,7 +124,7 @@ describe("500 kB of text", () => {
 test.each([
   ["at once", (text) => text],
   ["word by word", (text) => text.match(/\S+ /g)],
-])("a 19 kB reply that comes %s is judged in bounded work, and replays", async (_how, chunked) => {
+])("a 19 kB reply that comes %s is judged a little at a time, with pauses, and replays", async (_how, chunked) => {
   const judgedAt = new Map<number, number>();
   let now = () => 0;
   const claimsFalsely = (sentence, evidence) => {
@@ -139,5 +139,6 @@ test.each([
     expect(call.errors).toEqual([expect.stringContaining("10000 characters")]);
   });
   expect([...judgedAt.values()].reduce((a, b) => a + b)).toBeLessThan(200_000);
+  expect(judgedAt.size).toBeGreaterThan(10);
   expect((await replay(recording, bot)).diff).toBeUndefined();
 });

@@ -19,6 +19,7 @@ import { UnopenedReasoning } from "../../speech/markup/unopened-reasoning.js";
 import { SilentIds } from "../../tools/values/silent-ids.js";
 import { CallProcessor } from "../call-processor.js";
 import { type Attempt, BadAnswerError, Failover, FLAG } from "../failover.js";
+import { inSlices } from "./in-slices.js";
 import { ResponseText } from "./response-text.js";
 
 export const MODEL_TIMEOUT_SECS = 6;
@@ -115,7 +116,10 @@ export class LLMProcessor extends CallProcessor<{ llm: LlmService; fallback?: Ll
     try {
       await readStream(
         { clock: this.clock, secs, what: "It", signals: [attempt.signal, this.signal], renews: isProgress },
-        (signal) => this.outside.stream("llm", () => llm.stream(request, { signal, onUsage })),
+        (signal) =>
+          this.outside.stream("llm", () =>
+            inSlices(llm.stream(request, { signal, onUsage }), this.clock, signal, MAX_TEXT_CHARS),
+          ),
         (event) => {
           begun ||= isProgress(event);
           if (begun) attempt.answered();
