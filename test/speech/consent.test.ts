@@ -25,6 +25,10 @@ test.each([
   ["yes when does it start", "when does it start"],
   ["Who is Doctor Lee?", "Who is Doctor Lee?"],
   ["Yes. Same PIN?", "Same PIN?"],
+  ["Yes, what time is it over?", "what time is it over?"],
+  ["Can I wait there?", "Can I wait there?"],
+  ["okay can i undo that later", "can i undo that later"],
+  ["Do I have to say today?", "Do I have to say today?"],
   ["Yes, tell me the price.", "tell me the price."],
   ["Wasn't it cheap last time?", "Wasn't it cheap last time?"],
 ])("a question is no yes, and is handed on: %s", (text, question) => {
@@ -43,7 +47,7 @@ test.each(
 
 test.each(
   cases(`No.|Nope, wrong day.|Yeah, no.|Of course not.|Absolutely not.|Uh-uh.|Don't book it.|Yes, cancel it.
-  That's not right.|I never said yes.|Never mind.`),
+  That's not right.|Could you stop?|I never said yes.|Never mind.`),
 )("no: %s", (text) => {
   expect(bothWays(text)).toEqual(["no", "no"]);
   expect(isPlainlyUnclear(text)).toBe(false);

@@ -49,12 +49,17 @@ afterAll(() => {
     ["bare", bare],
   ])("classifyConsent, %s", (style, restyle) => {
     const sgd = read("confirmations-sgd");
-    const notYes = [...sgd, ...read("confirmations-clinc")].filter((row) => !row.label.startsWith("yes"));
+    const clinc = read("confirmations-clinc");
+    const notYes = [...sgd, ...clinc].filter((row) => !row.label.startsWith("yes"));
     const labelled = (label: string) => sgd.filter((row) => row.label === label);
     const approved = (name: string, rows: typeof sgd) =>
       share(`${name}, ${style}`, rows, ({ text }) => classifyConsent(restyle(text)) === "yes");
     expect(approved("not a yes", notYes)).toBe(0);
     expect(approved("SGD yes", labelled("yes"))).toBeGreaterThanOrEqual(0.9635);
+    const [yeses, noes] = ["yes", "no"].map((label) => clinc.filter((row) => row.label === label));
+    expect(approved("CLINC yes", yeses)).toBeGreaterThanOrEqual(0.95);
+    const refuses = ({ text }) => classifyConsent(restyle(text)) === "no";
+    expect(share(`CLINC no, ${style}`, noes, refuses)).toBeGreaterThanOrEqual(0.98);
     // A few lines with this label ask nothing, such as "Yes, that sounds great".
     expect(approved("SGD yes and question", labelled("yes-and-question"))).toBeLessThanOrEqual(0.004);
   });

@@ -63,6 +63,21 @@ test("no yes survives a new value, a condition or a question at its end", () => 
   );
 });
 
+test("no two numbers of a read-back can change places", () => {
+  const terms = (n: number[]) =>
+    `${n[0]} boxes to ${n[1]} Mill Lane on July ${n[2]} for $${n[3]}, on the card ending ${n[4]}, leaving $${n[5]}`;
+  const values = [3, 41, 18, 260, 7730, 95];
+  const approved = (numbers: number[]) =>
+    [`Yes, ${terms(numbers)}.`, bare(`Yes, ${terms(numbers)}.`)].map(
+      (text) => classifyConsent(text, `I'll send ${terms(values)}. Shall I?`) === "yes",
+    );
+  expect(approved(values)).toEqual([true, true]);
+  const swaps = values.flatMap((one, at) =>
+    values.slice(0, at).map((other) => values.map((each) => (each === one ? other : each === other ? one : each))),
+  );
+  expect(swaps.filter((swapped) => approved(swapped).includes(true))).toEqual([]);
+});
+
 test("any text gets a verdict", () => {
   const text = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("constructor", "__proto__", "$", "half past"));
   fc.assert(

@@ -42,7 +42,7 @@ const DISAGREES = [
     (?:YES|SURE|${APPROVAL}) and (?:the|my) (?:ASKED|THING)$`,
   // To decline politely, or with irony.
   `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted|comfortable)(?! (?:with|to|for)\\b), would have(?! to say), ^yeah right$,
-    you (?:wish|will)$, wish (?!to), (?:to|on|from|use) your ASKED,
+    ^(?:OKAY|RIGHT) thanks for the, you (?:wish|will)$, wish (?!to), (?:to|on|from|use) your ASKED,
     ^(?!.*YES|.*PROCEED .*sorry).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
   // To put it off, or to keep it for oneself.
   `(?:have|has|got) to (?!say\\b)\\w+, need to (?!DO|PROCEED|do$)\\w+, ${SPEAKER} (?:may|should|could), (?:could|may) (?:be|SUITS),

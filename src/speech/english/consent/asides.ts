@@ -28,7 +28,7 @@ const REGRETS = new RegExp(
 const UNSETTLES = pattern(`CONDITION, DOUBT, REFUSAL, RIVAL, (?!too|also|again|^but)CONTRAST, (?:with|under) WORD,
   (?:will|to) (?:check|ask|see|decide|talk|speak|pass|SUITS), my mind, (?:call|ring|get|come|that|it) back,
   BE NOT, NOT(?!(?: have| DET| PREP)* (?!afford|come|know)WORD), (?!need (?:a|an|some|to))WANT, need (?:a|an) ACT,
-  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), (?<!DET |^)WORD (?:it|that|them)$(?<!(?:i|we|to|not|will) \\w+ \\w+), WORD ASKED, should, must, AGREE, ^(?:i|we) will, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
+  BE DID, (?:GOOD|OKAY) with, (?:need|get|find)(?: \\w+){1,4} (?:number|price|cost|address|details), BE too, DO, new (?:ASKED|card|address|number), am (?:looking|checking), (?<!DET |^)WORD (?:it|that|them)$(?<!(?:i|we|to|not|will) \\w+ \\w+), WORD ASKED, should, must, AGREE, (?:has|have) to, will go, (?:RIGHT|CORRECT|OKAY)$,
   (?<!^(?:and|also|then|plus|tell|please tell) .*)${DEED}, ${DEED} (?:it|that|them|this|(?:\\w+ )*ASKED), and use,
   (?<!DET |^(?:it|they) .*)ASKED BE(?! my| our)`);
 /** A remark is a clause of its own. A fragment, or "it's Patel", gives a value. */
@@ -71,6 +71,8 @@ function startsClause(answer: readonly Mention[], at: number): boolean {
 }
 
 function isRemark(aside: readonly Mention[], proposal: Proposal): boolean {
+  // "I'll just walk" names what the caller will do instead.
+  if (aside.some((each, at) => is(each, "just") && is(aside[at - 1], "will"))) return false;
   const words = aside.filter((each) => !is(each, "FILLER just") || is(each, "then"));
   const labels = words.map((each, at) => remarkLabel(each, words[at - 1], proposal));
   const shape = shapeOf(words, labels);

@@ -5,7 +5,7 @@ const TROUBLE =
   "(?:problem|problems|worries|issue|issues|concerns|complaints|objection|objections|questions|corrections|mistakes|errors|doubts|bother|trouble|dramas|rush|else)";
 const FIRM = "(?:YES|SURELY|PROCEED|CONFIRM|CORRECT|DO)";
 /** What thanks or an apology are for. A new word may only follow the verb or its article, where no value stands. */
-const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND)| FILLER GOOD care)?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|(?<=your |${FIRM} .*)(?!offer)NEW(?! ASKED| NEW)))`;
+const DEED = `(?:(?:double )?GERUND(?: (?:so|such a|very) (?:NEW|GERUND)| FILLER GOOD care)?|(?:all )?(?:your|the|any) (?:GOOD |THANKS |quick |prompt )?(?:THANKS|GERUND|(?<=your |${FIRM} .*)NEW(?! ASKED| NEW)))`;
 const ONLY_THANKS = "(?=(?: THANKS| ADDRESS| FILLER)*$)";
 
 /** Places where a word that would be new is only manners or emphasis, by the label that the whole stretch then gets. */

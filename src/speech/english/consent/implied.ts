@@ -12,7 +12,7 @@ const GENERAL = stemSet(`recipient payee merchant sender beneficiary spelling da
   destination route itinerary quantity count size colour color model version dose dosage strength rate term price pricing
   cost fee fare sum figure math duration length period window frequency deadline reference description instruction wording
   wish preference requirement condition consequence implication risk policy contract application form paperwork record
-  entry case setting offer quote estimate timeline timeframe vehicle prescription property service product parcel session visit venue provider contact`);
+  entry case setting quote estimate timeline timeframe vehicle prescription property service product parcel session visit venue provider contact`);
 
 /** Words that say no more than another does, if the read-back or the tool's name has that one. */
 const IMPLIED_BY = new Map(

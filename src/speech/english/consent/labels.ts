@@ -8,6 +8,8 @@ import { MARKED, isNew, paysPart } from "./small-words.js";
 import { is } from "./tokens.js";
 import { classOf } from "./word-classes.js";
 
+/** An answer may restate this many words, which bounds the work. */
+const MAX_VALUES = 30;
 const OFTEN_MISTYPED = "yes right correct perfect please proceed details confirm sounds thanks exactly enough alright";
 
 /**
@@ -15,8 +17,9 @@ const OFTEN_MISTYPED = "yes right correct perfect please proceed details confirm
  * as a noun, and "NEW" is anything new. Any other label is a closed class.
  */
 export function labelsOf(answer: readonly Mention[], proposal: Proposal): string[] {
+  let values = 0;
   const labels = answer.map((said, index) => {
-    if (isOpen(said)) return openLabel(answer, index, proposal);
+    if (isOpen(said)) return values++ < MAX_VALUES ? openLabel(answer, index, proposal) : "NEW";
     if (isNew(answer, index, proposal)) return "NEW";
     if (is(said, MARKED)) return "ASKED";
     return is(said, "just") ? "FILLER" : is(said, "ADDRESS") ? "THANKS" : `${said.kind}`;

@@ -33,4 +33,3 @@ export function following(answer: readonly Mention[], index: number, form: reado
   const isExact = form.some(({ word }) => word === next.word);
   return form.flatMap((each, at) => ((isExact ? each.word === next.word : same(next, each)) ? [at] : []));
 }
-

@@ -3,6 +3,9 @@ import { countsTheSame, isOffTopic } from "./quantities.js";
 import { type Mention, isValue } from "./roles.js";
 import { is, isMonth, same, valueKind } from "./tokens.js";
 
+/** Values further apart than this many words are not rivals, which bounds the work. */
+const SCOPE = 40;
+
 /** A value of the read-back, and the side of its neighbour that it stands on. */
 interface Partner {
   value: Mention;
@@ -14,9 +17,10 @@ export function keepsPlace(answer: readonly Mention[], index: number, form: read
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
   if (!isValue(said) || is(said, UNITS)) return true;
   const kind = kindOf(asked);
-  const rivals = form.filter((each) => isValue(each) && !same(each, asked) && kindOf(each) === kind);
+  const rivals = form
+    .slice(Math.max(0, at - SCOPE), at + SCOPE)
+    .filter((each) => isValue(each) && !same(each, asked) && kindOf(each) === kind);
   if (!keepsLead(answer, index, form, at, rivals)) return false;
-  if (isOutOfOrder(answer, index, form, at) || isSwapped(answer, index, form, at)) return false;
   // Any word may stand near any other, so plain words compete only if the same preposition leads to each.
   const sharesLead = ({ lead, group }: Mention): boolean =>
     said.phrase === index && lead !== undefined && lead === said.lead && lead === asked.lead && group !== asked.group;
@@ -24,6 +28,7 @@ export function keepsPlace(answer: readonly Mention[], index: number, form: read
     .filter((rival) => kind !== "word" || sharesLead(rival))
     .filter(({ role }) => role === asked.role || (asked.role !== "old" && (!role || role === "new")));
   if (isCrossed(answer, index, form, at, competing)) return false;
+  if (isOutOfOrder(answer, index, form, at) || isSwapped(answer, index, form, at)) return false;
   if (!said.number) return describesTheSame(answer, index, form, at);
   return countsTheSame(answer, index, form, at) && !isOffTopic(answer, index, form, at, competing);
 }
@@ -33,7 +38,13 @@ function kindOf(value: Mention): string {
 }
 
 /** "To Boston" does not restate "Boston to Chicago". */
-function keepsLead(answer: readonly Mention[], index: number, form: readonly Mention[], at: number, rivals: readonly Mention[]): boolean {
+function keepsLead(
+  answer: readonly Mention[],
+  index: number,
+  form: readonly Mention[],
+  at: number,
+  rivals: readonly Mention[],
+): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
   if ([said.lead, asked.lead].sort().join(" ") === "from to") return false;
   const lead = said.phrase === index ? said.lead : undefined;
@@ -59,7 +70,13 @@ function keepsLead(answer: readonly Mention[], index: number, form: readonly Men
 }
 
 /** Whether a neighbour in the answer belongs to a rival: "December third", to "December 20 and January 3". */
-function isCrossed(answer: readonly Mention[], index: number, form: readonly Mention[], at: number, rivals: readonly Mention[]): boolean {
+function isCrossed(
+  answer: readonly Mention[],
+  index: number,
+  form: readonly Mention[],
+  at: number,
+  rivals: readonly Mention[],
+): boolean {
   const asked = form[at] as Mention;
   // A price that stands by itself is the price of it all.
   const isOverall = answer[index]?.lead === "for" && asked.unit === "money" && asked.pause !== "";
@@ -143,4 +160,3 @@ function describesTheSame(answer: readonly Mention[], index: number, form: reado
   const places = following(answer, index, form);
   return places.length === 0 || places.some(fits);
 }
-

@@ -3,7 +3,12 @@ import { type Mention, isOpen, isValue } from "./roles.js";
 import { is, same } from "./tokens.js";
 
 /** Whether a number counts what it did in the read-back, and in the same unit. */
-export function countsTheSame(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
+export function countsTheSame(
+  answer: readonly Mention[],
+  index: number,
+  form: readonly Mention[],
+  at: number,
+): boolean {
   const [before, said, asked] = [answer[index - 1], answer[index] as Mention, form[at] as Mention];
   const next = answer[index + 1]?.pause ? undefined : answer[index + 1];
   if (said.unit === "money")
@@ -51,8 +56,7 @@ export function isOffTopic(
   const asked = form[at] as Mention;
   const [left, right] = ([-1, 1] as const).map((step) => answer[neighbour(answer, index, step) ?? -1]);
   const isAlone = !left && !right && asked.unit === "money" && !answer.some((each) => each.isVerb || is(each, "GOOD"));
-  const isShared = (value: Mention): boolean =>
-    same(form[at + 1] ?? asked, form[form.indexOf(value) + 1]);
+  const isShared = (value: Mention): boolean => same(form[at + 1] ?? asked, form[form.indexOf(value) + 1]);
   if (!(isAlone || left?.isVerb) || !rivals.some((value) => isShared(value) && form.indexOf(value) < at)) return false;
   if (right && asked.unit === "money" && form.some((each, place) => same(right, each) && gap(form, at, place) < 2))
     return false;
@@ -60,4 +64,3 @@ export function isOffTopic(
     each.action !== undefined || is(each, "total comes difference extra additional") || same(each, left);
   return asked.role !== "new" && !form.some((each, place) => names(each) && gap(form, at, place) < REACH);
 }
-

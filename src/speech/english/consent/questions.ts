@@ -79,6 +79,7 @@ function asksToBeTold(answer: readonly Mention[], index: number): boolean {
   if (is(word, "question")) return is(answer[index - 1], "a one quick");
   if (is(word, "let")) return is(next, "me us") && is(answer[index + 2], "know");
   if (is(word, "tell remind")) return is(next, "me us");
+  if (is(word, "give provide") && is(next, "the")) return is(answer[index + 2], "address number details price cost");
   if (is(word, "give show get find provide")) return is(next, "me us") && is(answer[index + 2], "the their its");
   return is(word, TELLING) && (word?.word !== "know" || is(answer[index - 1], "to"));
 }

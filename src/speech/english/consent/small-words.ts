@@ -84,9 +84,7 @@ function standsForValue(answer: readonly Mention[], index: number, proposal: Pro
   )
     return true;
   if (is(said, "account") && is(before, "DET"))
-    return (
-      is(answer[index - 2], "to into from") && proposal.known && mentions(proposal, `card paypal ${CARDS}`)
-    );
+    return is(answer[index - 2], "to into from") && proposal.known && mentions(proposal, `card paypal ${CARDS}`);
   const describes = isValue(after) && !after.pause && !after.number && isMentioned(after, proposal);
   if (before?.number) return describes && !before.unit && is(said, "GOOD PROCEED LIGHT PARTICLE FILLER");
   return describes && is(before, "DET") && !is(said, "SAID THING RIGHT CORRECT same exact actual necessary final");
@@ -163,4 +161,3 @@ function hasSeveral(rest: readonly Mention[], proposal: Proposal): boolean {
   const noun = rest.find((each) => !is(each, "the these those of"))?.word ?? "";
   return proposal.lists.length > 0 || mentions(proposal, `all both items${noun.endsWith("s") ? ` ${noun}` : ""}`);
 }
-

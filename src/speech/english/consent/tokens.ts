@@ -117,9 +117,9 @@ export function same(one: Token, other: Token | undefined): boolean {
 
 /** The kind of a word that is a value wherever it stands. */
 export function valueKind(token: Token): "number" | "day" | "hour" | undefined {
-  if (isMonth(token) || DAY.test(token.word) || token.number?.ordinal) return "day";
-  if (HOUR.test(token.word)) return "hour";
-  return token.number && "number";
+  if (token.number) return token.number.ordinal ? "day" : "number";
+  if (isMonth(token) || DAY.test(token.word)) return "day";
+  return HOUR.test(token.word) ? "hour" : undefined;
 }
 
 /** Whether a token is one of these words or classes, which are written with spaces between them. */

@@ -96,7 +96,7 @@ export const COMPOUNDS: ReadonlyMap<string, string> = new Map(
     gladly: "can hardly wait, can barely wait",
     alright: "all right",
     spoton:
-      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, can not argue with that, not bad, not too bad, worth it, meets my needs, suits my needs, music to my ears, can not complain, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
+      "spot on, hunky dory, down with, figured out, too easy, on the head, just the ticket, happy days, does the trick, do the trick, bang on, dead on, on point, in order, on board, sweet as, just the job, to the letter, can not argue with that, not bad, not too bad, easy enough, worth it, meets my needs, suits my needs, music to my ears, can not complain, on the money, on the nose, adds up, lines up, squared away, fits the bill, makes sense",
     goahead: `go ahead, go right ahead, go on, go for it, carry on, fire away, go through, move forward, go forward,
       move ahead, moving forward, going ahead, press on, go for your life, crack on, green light, thumbs up, knock yourself out, be my guest, pull the trigger, make it official, let it rip, let her rip, get cracking,
       get the ball rolling, get moving, get it moving, follow through, see it through, ring it up, kick it off, count us in, seal the deal, hit the button, press ahead, push ahead, going forward, go for that, have at it, make it happen, make it so, count me in, give it a go, give it a try, give that a try, give it a whirl, give that a whirl`,
