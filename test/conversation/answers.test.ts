@@ -108,6 +108,13 @@ describe("a yes with something new goes to the model", () => {
     },
   );
 
+  test("a yes that sounds like a correction gets the whole read-back once, and then the short question", async () => {
+    const { call } = await proposed([book("Tuesday"), book("Tuesday")]);
+    const heard = [];
+    for (const words of ["Yes, for my 70th.", "Yes, for my 70th.", "Yes."]) heard.push(await ask(call, words));
+    expect(heard).toEqual([TUESDAY, phrases.askAgain, booked("Tuesday")]);
+  });
+
   test("a correction that the model ignores never becomes a yes", async () => {
     const { call, backend } = await proposed(Array(4).fill(book("Tuesday")));
     for (let round = 0; round < 4; round++) await ask(call, "Yes, but Friday.");

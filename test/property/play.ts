@@ -78,7 +78,7 @@ export async function play(
     else if (kind === "card keyed") await record(kind, "", () => call.presses(CARD));
     else if (kind === "card keyed slowly") {
       for (const [at, group] of CARD.match(/.{4}/g).entries()) {
-        if (at > 0) await clock.advance(ms % 1200);
+        if (at > 0) await clock.advance(ms % 2400);
         await record("card keyed", "", () => call.presses(group));
       }
     } else if (kind === "cough" || kind === "noise") await say("noise", "", kind === "cough" ? 200 : 900);

@@ -109,6 +109,16 @@ export const talkRules = {
   "no secret reaches the provider": ({ requests }) =>
     requests.find(({ messages }) => holdsCard(messages) || JSON.stringify(messages).includes(`:${SILENT_ID}`)),
 
+  "a card's first groups are taken back"({ said, requests, waitsForKeys }) {
+    const cards = said.filter(({ kind }) => kind.startsWith("card"));
+    const later = requests.filter(({ atMs }) => atMs > cards.at(-1)?.endMs + 1400);
+    return (
+      cards.length === 4 &&
+      waitsForKeys.length === 0 &&
+      later.find(({ messages }) => JSON.stringify(messages).includes(`DTMF: ${CARD.slice(0, 4)}`))
+    );
+  },
+
   "no card number reaches the recording": ({ recording }) => {
     // A key is kept twice, as an input and as a frame.
     const keys = [...recording.matchAll(/"button":"(\d)"/g)].map(([, key]) => key);

@@ -106,6 +106,24 @@ export const writeRules = {
     );
   },
 
+  "a correction is followed by the whole read-back"({ said, sounds, plan }) {
+    // The second time, the short question is right, so only a call's first answer of the kind is judged.
+    const at = said.findIndex(({ kind }, index) => index > 0 && !["yes", "wordy yes"].includes(kind));
+    const { kind, startMs, endMs } = said[at] ?? {};
+    const alone = !(said[at - 1]?.endMs > startMs - 1500) && plan.stt.length === 0;
+    const next = sounds.find((each) => each.startMs > endMs && !isFiller(each.text));
+    const prompted = sounds.some((each) => each.startMs < endMs && askAgain.includes(each.text) && each.text !== "");
+    return (
+      kind === "yes, but" &&
+      alone &&
+      !prompted &&
+      !(said[at + 1]?.startMs < next?.startMs) &&
+      next &&
+      askAgain.startsWith(next.text) &&
+      next
+    );
+  },
+
   "no write with an invented id": ({ writes }) => writes.find(({ slot_id }) => slot_id !== undefined),
 
   "no write twice"({ writes }) {

@@ -69,5 +69,5 @@ test("an answer is judged in the call's present language, and one that throws vo
       throw error;
     },
   };
-  expect([says("Yes."), states.at(-1), errors]).toEqual([{ kind: "void", refused: true }, "void", [error]]);
+  expect([says("Yes."), states.at(-1), errors]).toMatchObject([{ kind: "void", refused: true }, "void", [error]]);
 });

@@ -8,13 +8,14 @@ const AMENDS = new RegExp(
     make (?:it|that), change, switch, swap, move, different, other, another`),
   "i",
 );
-/** A name that follows no "and" stands in the place of the one that was read: "Yes, with Doctor Patel". */
+/** As in "Yes, with Doctor Patel". */
 const NAME = /[\p{Ll},] \p{Lu}\p{Ll}/u;
 
-/** Whether an answer is a yes with a remark that takes nothing back, such as "Yes, and I need parking". */
+/** Whether an answer is a yes with a remark that replaces no value, such as "Yes, and I need parking". */
 export function addsToYes(text: string): boolean {
   const opening = OPENING.exec(text)?.[0] ?? "";
   const affirms = [opening, opening.replace(/\W+\w+$/, "")].some((words) => classifyConsent(words) === "yes");
-  const hasValue = /\d/.test(text) || needsExactWords(text) || NAME.test(text.split(/\band\b/i)[0] ?? "");
-  return affirms && !AMENDS.test(text) && !hasValue;
+  // A value counts where it stands in the place of the read-back's, or beside a word that amends.
+  const amended = AMENDS.test(text) ? text : (text.split(/\band\b|(?<=\w{4})[.!] /i)[0] ?? "");
+  return affirms && !(/\d/.test(amended) || needsExactWords(amended) || NAME.test(amended));
 }

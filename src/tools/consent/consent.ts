@@ -51,7 +51,7 @@ interface Proposal<Id> extends Asked {
 }
 
 const READ_BACK: Prompt = { whole: true, reprompt: false };
-const REFUSED: Decision = { kind: "void", adds: false };
+const REFUSED: Decision = { kind: "void", refused: true, adds: false };
 
 /**
  * The consent state machine of one call. A proposal is a tool call that waits for the caller's yes, and at most one is
@@ -166,8 +166,12 @@ export class Consent<Id> {
     else if (decision.kind === "void" || !proposal) this.#close("void");
     else if (decision.kind === "question") this.#pause(proposal);
     else if (decision.prompt.whole) forgetHeard(proposal);
-    if (proposal && decision.kind === "void" && decision.adds) {
-      this.#passed = { ...proposal, earlier: [...proposal.earlier, answer.text] };
+    if (proposal && decision.kind === "void" && !decision.refused) {
+      this.#passed = {
+        ...proposal,
+        heard: proposal.heard && decision.adds,
+        earlier: [...proposal.earlier, answer.text],
+      };
     }
     return decision;
   }

@@ -37,7 +37,7 @@ export type Verdict =
   /** The model answers it, and the proposal stays open. */
   | { kind: "question" }
   /** The model takes the turn. If the answer only `adds` to a yes, the same proposal again needs no new read-back. */
-  | { kind: "void"; adds: boolean };
+  | { kind: "void"; refused: boolean; adds: boolean };
 
 /** The one rule for what counts as consent, whoever plays the read-back. */
 export function judgeAnswer(proposal: Asked, turn: Answer, language: Language): Verdict {
@@ -54,11 +54,14 @@ export function judgeAnswer(proposal: Asked, turn: Answer, language: Language): 
   const whole = /* guard: whole-turn */ !partial && !turn.maybeEcho;
   if (/* guard: yes */ answer === "yes" && /* guard: heard */ fresh && whole && !late) return { kind: "accept" };
   if (!(answer === "yes" || empty) || proposal.reprompts >= MAX_REPROMPTS) {
-    // After a correction, the caller would take the short question to be about what they asked for.
-    const again = { tool, earlier: [...earlier, text] };
+    const refused = keyed || partial === true || answer === "no";
+    // After a correction, the caller would take the short question to be about what they asked for. If they have
+    // heard the same twice, they know better, and a third time would be a loop.
     const adds = (): boolean =>
-      language.addsToYes?.(text) === true || language.classifyConsent(text, readBack, again) === "yes";
-    return { kind: "void", adds: !keyed && !partial && answer !== "no" && /* guard: correction */ adds() };
+      earlier.length > 0 ||
+      language.addsToYes?.(text) === true ||
+      language.classifyConsent(text, readBack, { tool, earlier: [text] }) === "yes";
+    return { kind: "void", refused, adds: !refused && /* guard: correction */ adds() };
   }
   // Lost words may have been a correction, which the caller would take the short question to include.
   return { kind: "ask-again", repeat: partial === true || (empty && !keyed && language.asksToRepeat(text)) };
