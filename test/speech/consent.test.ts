@@ -98,6 +98,6 @@ test.each([
 
 test.each(
   cases(
-    "Make it Friday.|Friday.|Yes, but later.|Doctor Patel.|Yes, Patel.|The second.|Two thirty.|Operator.|How much is it?|I need a refill too.|Yes.",
+    "Make it Friday.|Friday.|Yes, but later.|Doctor Patel.|Yes, Patel.|The second.|Two thirty.|Operator.|Can you just hang up?|How much is it?|I need a refill too.|Yes.",
   ),
 )("%j does not", (text) => expect(isPlainlyUnclear(text)).toBe(false));

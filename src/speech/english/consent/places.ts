@@ -5,6 +5,7 @@ import { is, isMonth, same, valueKind } from "./tokens.js";
 
 /** Values further apart than this many words are not rivals, which bounds the work. */
 const SCOPE = 40;
+const GRADES = "premium basic extra plus diet semi pro max mini junior senior";
 
 /** A value of the read-back, and the side of its neighbour that it stands on. */
 interface Partner {
@@ -46,7 +47,7 @@ function keepsLead(
   rivals: readonly Mention[],
 ): boolean {
   const [said, asked] = [answer[index] as Mention, form[at] as Mention];
-  if ([said.lead, asked.lead].sort().join(" ") === "from to") return false;
+  if (["from to", "to from"].includes(`${said.lead} ${asked.lead}`)) return false;
   const lead = said.phrase === index ? said.lead : undefined;
   if (!lead) return true;
   // "At six" is not "between 6 and 8", nor "by 6".
@@ -151,6 +152,9 @@ function isSwapped(answer: readonly Mention[], index: number, form: readonly Men
 function describesTheSame(answer: readonly Mention[], index: number, form: readonly Mention[], at: number): boolean {
   const asked = form[at] as Mention;
   if (valueKind(asked) || asked.action) return true;
+  // "Economy" alone is another grade than "premium economy".
+  const grade = [form[at - 1], form[at + 1]].find((each) => each?.phrase === asked.phrase && is(each, GRADES));
+  if (grade && !is(answer[index - 1], "DET") && !answer.some((each) => same(grade, each))) return false;
   const isWordOf = (place: number, phrase: number | undefined): boolean =>
     form[place]?.phrase === phrase && !form[place]?.number;
   const fits = (place: number): boolean =>
