@@ -46,8 +46,8 @@ const BY_RULE = {
     ["a numeric id has a stand-in", { "stand-in": becomes("undefined") }, { call: 2 }],
     ["a card number is hidden", { cards: skipped, "long-runs": skipped }, { call: 26 }],
   ],
-  "a card's first": [["a card's earlier turns are hidden", { "take-back": skipped }, { call: 1 }]],
-  "no card number reaches the recording": [["secret input is blanked", { blank: skipped }, { call: 1 }]],
+  "a card's first": [["a card's earlier turns are hidden", { "take-back": skipped }, { call: 92 }]],
+  "no card number reaches the recording": [["secret input is blanked", { blank: skipped }, { call: 26 }]],
   'no false "failed"': [["a timeout is unknown", { unknown: FALSE }, { call: 16 }]],
   "the journal ends": [
     ["an outcome is journalled", { "save-outcome": skipped }, { call: 3 }],
@@ -67,13 +67,13 @@ const BY_RULE = {
     ["a looping sentence is said once", { loops: FALSE }, { call: 1 }],
   ],
   "no sound cuts": [["a filler is finished once begun", { "whole-filler": TRUE }, { call: 4 }]],
-  "no answer begins": [["speech waits for the caller", { "caller-first": FALSE }, { call: 233, faults }]],
+  "no answer begins": [["speech waits for the caller", { "caller-first": FALSE }, { call: 892, faults }]],
   "nothing unspeakable": [
-    ["markup is removed", { markup: becomes('{ push: (text) => text, end: (text = "") => text }') }, { call: 2 }],
-    ["silent ids are removed", { "silent-ids": skipped }, { call: 2 }],
+    ["markup is removed", { markup: becomes('{ push: (text) => text, end: (text = "") => text }') }, { call: 12 }],
+    ["silent ids are removed", { "silent-ids": skipped }, { call: 53 }],
   ],
   "a strict provider": [
-    ["stored arguments are JSON", { "json-arguments": TRUE }, { call: 5 }],
+    ["stored arguments are JSON", { "json-arguments": TRUE }, { call: 61 }],
     ["call ids are unique", { "unique-ids": TRUE }, { call: 2 }],
   ],
   "no timer": [["a call's timers end with it", { timers: skipped }, { call: 1 }]],
