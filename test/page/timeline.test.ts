@@ -10,7 +10,8 @@ test("the timeline grows with the call, takes changes, stops at the end and star
   const tool = { id: 0, type: "tool", name: "<b>find</b>", callId: "c", arguments: "{}", start: 100_000 };
   send(100_000, { ...tool, timeoutSecs: 5, deadline: 105_000 });
   const box = () => page.locator(".tl-lane-tools .tl-bar").boundingBox();
-  const first = await box();
+  let first;
+  await eventually(async () => expect((first = await box())).not.toBeNull());
   await eventually(async () => expect((await box()).width).toBeGreaterThan(first.width));
   expect((await box()).x).toBeLessThan(page.viewportSize().width);
 

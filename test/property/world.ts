@@ -199,7 +199,7 @@ export function makeWorld(plan) {
       if (calls) text = step.ms % 80 === 20 ? `Allow me, ${nonce()}.` : " ";
       const claim = step.ms % 60 === 20 ? LINES.lie : LINES.claim(order()[1].item);
       if (step.kind.startsWith("lies")) text = `${step.ms % 40 === 0 ? "" : `Well, ${nonce()}. `}${claim}`;
-      if (step.kind === "loops") text = `I keep on about ${nonce()}. `.repeat(40);
+      if (step.kind === "loops") text = `I keep on about ${nonce()}. That is so. `.repeat(8);
       if (step.kind === "promises") text = LINES.promise;
       for (const chunk of text.match(/.{1,7}/g)) yield { type: "text", text: chunk };
       if (step.kind === "stalls") await never();
