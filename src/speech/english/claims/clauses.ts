@@ -40,6 +40,7 @@ export function clausesOf(sentence: string): Clause[] {
     .join(" ")
     .split(ASIDES)
     .join(",")
+    .replace(/\bas though\b/g, "as if")
     .replace(AHEAD, "just")
     .replace(NO_SUBJECT, "i have ")
     .split(" ");
@@ -60,7 +61,6 @@ export function clausesOf(sentence: string): Clause[] {
   for (const clause of clauses) {
     asks = (asks && !/^[;:—–]$/.test(clause.joiner)) || INVERTED.test(clause.text);
     clause.isQuestion = asks || clause.ending === "?";
-    if (clause.words[0] === "what") asks = clause.isQuestion = sentence.includes("?");
   }
   return clauses;
 }

@@ -30,12 +30,13 @@ export interface Claim {
 
 /** What follows these in a clause is denied, supposed or wished for. */
 const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
-  |(?:make|making|be) sure|ensure|(?<=^ |(?:to|me|us|will|can|could|please|just|should) )check(?= (?:that|your|the|it|you|everything)\b)|verify|maybe|perhaps|hope\w*|wish|any|anything
+  |(?:make|making|be) sure|ensure|(?<=^ ?|(?:to|me|us|will|can|could|please|just|should) )check(?= (?:that|your|the|it|you|everything)\b)|verify|maybe|perhaps|hope\w*|wish|any|anything
   |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
 const ECHOES =
   /\b(?:sorry|apolog\w+|understand|hear|said|(?<!to )say|saying|mentioned|sounds|think|believe|glad(?! to))\b/;
 const SETS_CONDITION = pattern`^(?!before|while)(?:\w+ )?${CONDITION}|^(?:that way|otherwise)\b`;
+const ASKS_TO_CHECK = /\b(?:make sure|ensure|verify|check (?:that|the|your)|if|whether)\b/;
 const ORDERS = /^(?:just )?(?:say|tell|give|confirm|let|press|pay|sign|one more|all i need)\b/;
 /** A question can take a deed for granted: "Did you get the text I just sent?" */
 const TAKES_FOR_DONE = /\bi (?:have|just)\b/;
@@ -66,8 +67,9 @@ export function findClaims(clauses: Clause[], sentence: string, tools: Evidence[
       const isNews = NEWS.test(clause.text);
       const verb = actionVerb(form, isNews, isToolVerb);
       if (verb === undefined) continue;
-      const isKnown = ACTION_OF.has(verb) || isToolVerb(verb);
-      if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown, isToolThing })) continue;
+      const named = { isToolVerb: isToolVerb(verb), isToolThing: isToolThing(headOf(form.subject)) };
+      const isKnown = named.isToolVerb || ACTION_OF.has(verb);
+      if (!isAboutThisCall(form, { clause: clause.text, sentence, isNews, isKnown, ...named })) continue;
       const { tense, subject, rest, isActive = false } = form;
       // In "arranged for a ramp" and "signed up a friend" the object comes after a particle.
       const object =
@@ -95,7 +97,8 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   const { words, joiner } = clauses[at]!;
   // "If it is paid and it has shipped" supposes both.
   const last = joiner === "and" ? (clauses[at - 1]?.text ?? "") : "";
-  const lead = SETS_CONDITION.test(last) || ECHOES.test(last) || (tense === "bare" && SUPPOSES.test(last)) ? last : "";
+  const reaches = SETS_CONDITION.test(last) || ECHOES.test(last) || (tense !== "own" && ASKS_TO_CHECK.test(last));
+  const lead = reaches || (tense === "bare" && SUPPOSES.test(last)) ? last : "";
   const opening = `${lead} ${words.slice(0, start).join(" ")}`;
   // In "After checking I booked it" a new clause begins with no comma.
   const before =
@@ -104,7 +107,7 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   if (tense === "own") return true;
   if (ECHOES.test(before) || /^(?:is that |does that sound )?(?:right|correct)$/.test(clauses[at + 1]?.text ?? ""))
     return false;
-  if (tense === "past") return joiner !== "since" && joiner !== "because" && !(joiner === "so" && at === 0);
+  if (tense === "past") return joiner !== "since" && joiner !== "because";
   if (tense !== "state") return true;
   // "Say the word and it is done" has a condition too.
   const isConditional = ORDERS.test(last) || clauses.slice(0, at).some(({ text }) => SETS_CONDITION.test(text));
@@ -127,12 +130,11 @@ function complete(form: Form, { joiner, ending, words }: Clause, earlier: Clause
     // In "That is the flight, scheduled for Monday" it describes a noun.
     const followsVerb = earlier.some((each) => hasFiniteVerb(each.words));
     if (followsVerb && !/^[—–;]$| - /.test(joiner) && words[0] !== "all") return undefined;
-    if (joiner === ":" && form.rest.length > 0) return undefined;
     // "Reset your router" is an order.
     if (form.start === 0 && SAME_AS_BASE.test(form.verb) && !/^$|^for\b|\byou\b/.test(form.rest.join(" ")))
       return undefined;
     // "Sent that over" leaves out the "I".
-    if (form.isActive && form.rest[0] !== "this") return { ...form, subject: ["i"], tense: "own" };
+    if (form.isActive) return { ...form, subject: ["i"], tense: "own" };
   }
   if (form.subject.length > 0 || form.start > 0) return form;
   const phrases = earlier.map((each) => each.words).filter((each) => !hasFiniteVerb(each) && !each.some(isPast));

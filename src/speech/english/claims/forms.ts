@@ -39,7 +39,7 @@ const HAS_IT = pattern`^(?:consider|that is|you (?:now )?have|(?:i|we) (?:now |j
   |everything)|(?!no\b|not\b|to\b|been\b)\S+(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
 const NO_REPORT = wordSet(
-  "you they he she who well thanks thank please let with like to get getting having keep stay far",
+  "you they he she who well thanks thank please let with like to get getting having keep leave stay far",
 );
 
 /** The verbs of a clause that are perfect, past or passive, and the set phrases that say as much. */
@@ -51,7 +51,7 @@ export function formsIn(words: string[], isToolThing: (subject: string[]) => boo
     if (!match) continue;
     const before = text.slice(0, match.index).match(/\S+/g) ?? [];
     const rest = text.slice(match.index + match[0].length).match(/\S+/g) ?? [];
-    if (idiom === MAY_RESULT && !isToolThing(before)) break;
+    if (idiom === MAY_RESULT && !isToolThing([...before, ...rest.filter((word) => word === "list")])) break;
     if (verb === "be" && forms.length > 0) break;
     const tense =
       before.at(-1) === "i" && match[0].startsWith("got")
@@ -108,7 +108,7 @@ function formAt(words: string[], at: number): Form | undefined {
 /** "I have you booked", "That is your table reserved" and "Consider it done". */
 function causative(form: Omit<Form, "tense">): Form | undefined {
   const subject = HAS_IT.exec(form.subject.join(" "))?.[1]!.split(" ");
-  if (!subject || !endsPhrase(form.rest) || form.rest[0] === "by") return undefined;
+  if (!subject || !endsPhrase(form.rest)) return undefined;
   return {
     ...form,
     subject,

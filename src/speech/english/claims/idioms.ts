@@ -54,5 +54,5 @@ export const IDIOMS = Object.entries({
 });
 
 /** A bare state, which tells of a result only where one of the bot's tools would bring it about. */
-export const MAY_RESULT = pattern`${BE}(?= (?:on|off|live|active|open|gone|effective|on record)
-  (?:$| immediately| (?:on|for) your?\b))`;
+export const MAY_RESULT = pattern`${BE}(?= (?:on|off|open|gone|effective)(?:$| immediately| (?:on|for) (?:your?|that)\b)
+  | (?:live|active|on record)\b| on your (?:account|\w* ?list)$)`;

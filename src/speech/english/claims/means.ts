@@ -30,7 +30,6 @@ const ALSO_FITS: [ReadonlySet<string>, Actions][] = [
   [stemSet("reset restore"), actionSet("unblock", "send")],
   [stemSet("pause block freeze lock suspend"), actionSet("change", undefined)],
 ];
-const TURNS_OFF = /\b(?:turn|switch|opt) (?:\w+ )?(?:off|out)\b/;
 const BRINGS_REFUND = actionSet("cancel", "return", "exchange");
 /** What these do is done to money or to a message, whatever the write was about. */
 const SIDE_EFFECTS = actionSet("pay", "refund", "send");
@@ -54,11 +53,11 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (isOtherThing(said, purpose, about)) return false;
 
   const told = [...purpose.verbs, ...source.happened(), ...source.proposed()];
-  const isTold = !isVague && (told.includes(verb) || (actions.length === 0 && purpose.topics.has(verb.slice(0, 5))));
+  const isTold = !isVague && told.includes(verb);
   const isSameAction = actions.length === 0 ? isTold : shares(actions, actionsOf(write, told));
   // "I have also …" after a single write tells of more than it did, unless its words have that too.
-  const isInWords = (isSameAction || isVague) && (said.topics.size === 0 || shares(said.topics, source.topics()));
-  if (said.isFurther && !(nouns.length > 0 ? shares(nouns, about) : isInWords)) return false;
+  const isInWords = nouns.length > 0 ? shares(nouns, about) : (isSameAction || isVague) && shares(said.topics, about);
+  if (said.isFurther && !isInWords) return false;
 
   const isRelated = relates(said, about, source);
   // A tool that books tables is no rival for a claim of the taxi that the write names.
@@ -71,7 +70,6 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   const fitsBetter = (tool: Purpose, named: Set<string>): boolean => {
     const words = [...named].filter((each) => !isKind(each));
     if (!shares(named, about) && shares(words, tool.described)) return true;
-    if (!isRelated && shares(things, tool.described)) return true;
     return !shares(named, purpose.topics) && words.some((each) => tool.topics.has(each) && !about.has(each));
   };
   const isOutdone = (tools: readonly Purpose[]): boolean =>
@@ -92,8 +90,8 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
     ? isRelated && !isMessage && !rivals.some((tool) => shares(said.topics, tool.topics))
     : purpose.action === "order" && shares(actions, ACQUIRES) && shares(things.size > 0 ? things : [BOOKING], about);
   if (rivals.length > 0 && !isLoose) return false;
-  if (followsFrom(said, write) || (isVague && actions[0] === "change")) return true;
-  if (verb !== stem("update") && shares(actions, DISTINCT)) return false;
+  if (followsFrom(said, write)) return true;
+  if (shares(actions, DISTINCT)) return false;
   if (isMessage) return isRelated && MESSAGE.test(source.text);
   if (actions.length === 0 && unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics)))
     return false;
@@ -112,14 +110,11 @@ function isOpenTo({ verb, actions, object }: Said, { action, name }: Purpose, to
  * Whether a claim that shares no word with a write still tells of it. "The transaction is complete" points back to the
  * write, where "I have arranged a wheelchair" brings in a new thing.
  */
-function pointsBack({ actions, text, topics, isVague, isIndefinite }: Said, { purpose, source }: Write): boolean {
+function pointsBack({ actions, isIndefinite }: Said, { purpose, source }: Write): boolean {
   if (shares(actions, ACQUIRES)) {
     return actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text);
   }
-  if (HANDS_ON.test(purpose.name) && !ACQUIRES.has(purpose.action)) {
-    return actions.length > 0 || HANDS_ON.test(text) || (isVague && !isIndefinite);
-  }
-  return actions.length > 0 ? !purpose.action && !isIndefinite : !isIndefinite || shares(topics, purpose.topics);
+  return actions.length > 0 ? !purpose.action || purpose.action === "record" : !isIndefinite;
 }
 
 function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: ReadonlySet<string>): boolean {
@@ -139,14 +134,13 @@ function relates(said: Said, about: ReadonlySet<string>, source: Source): boolea
 }
 
 /** Whether the verb, though one of another action, is also said of this kind of write. */
-function isRetold(said: Said, { purpose, source }: Write, about: ReadonlySet<string>, isRelated: boolean): boolean {
-  const { verb, actions, isVague } = said;
-  // A booking that was moved, or an order that was changed, still stands.
-  if (purpose.action === "change" && (actions.includes("book") || (isVague && actions.includes("order")))) {
-    return !said.isFurther && (isRelated || about.has(BOOKING) || purpose.verb === stem("reschedule"));
+function isRetold(said: Said, { purpose }: Write, about: ReadonlySet<string>, isRelated: boolean): boolean {
+  const { verb, actions } = said;
+  // A booking that was moved still stands.
+  if (purpose.action === "change" && actions.includes("book")) {
+    return !said.isFurther && (isRelated || about.has(BOOKING));
   }
   if (verb === stem("pause") && purpose.verb === "hold") return true;
-  if (isVague && actions.includes("refund")) return source.text.includes("refund");
   if (!isRelated && !shares(said.topics, purpose.topics)) return false;
   // `set_autopay` turns it off as well as on.
   if (/^(?:set|toggl|manag)$/.test(purpose.verb) && actions.includes("cancel")) return true;
@@ -160,12 +154,11 @@ function actionsOf({ purpose, source }: Write, told: string[]): Actions {
   // "Booked" may be in the words of a cancellation, and "to cancel" in those of a booking.
   if (purpose.action === "cancel") for (const action of ACQUIRES) actions.delete(action);
   else if (purpose.action && !cancels) actions.delete("cancel");
-  if (purpose.action === "change" && TURNS_OFF.test(source.text)) actions.add("cancel");
   return actions;
 }
 
 /** The usual consequences of a write: a confirmation, a charge where it tells of paying, and a refund. */
-function followsFrom({ actions, text, object, tense }: Said, { purpose, source }: Write): boolean {
+function followsFrom({ actions, object, tense }: Said, { purpose, source }: Write): boolean {
   const { action, topics } = purpose;
   const thing = object.join(" ");
   // They follow by themselves, so they are no deed of the bot's. Only to order is also to charge.
@@ -180,8 +173,6 @@ function followsFrom({ actions, text, object, tense }: Said, { purpose, source }
     );
   const isOfMoney = MONEY.test(thing) && actions.every((each) => /^(?:change|join|return)$/.test(each));
   if (!actions.includes("pay") && !isOfMoney) return false;
-  const isPaidBack = BRINGS_REFUND.has(action) && /back|original|returned/.test(text);
-  const isPaid =
-    /\b(?:pay|paid|card|charge|deposit|fee|total|amount)/.test(source.text) || (!action && MONEY.test(source.text));
-  return isPaid || action === "order" || action === "refund" || altersPrice || isPaidBack;
+  const isPaid = /\b(?:pay|paid|card|charge|deposit|fee|total|amount)/.test(source.text);
+  return isPaid || action === "order" || action === "refund" || altersPrice;
 }

@@ -34,7 +34,7 @@ const NO_WORK_NOW = pattern`
   |show)ing$`;
 /** The "-ing" word of "Booking is free" and "Looking forward to it" is nothing that is being done. */
 const NOT_DOING = pattern`^ (?:forward|good|great|ahead|you$)
-  |^(?: (?!what|if|whether)\S+){0,4} (?:is|are|will|would|can|costs|takes|means|requires|needs|opens|starts|closes)\b`;
+  |^(?: (?!wh(?:at|e[rnt]|ich|o|y)|how|if)\S+){0,4} (?:is|are|will|would|can|costs|takes|means|requires|needs|opens|starts|closes)\b`;
 /** Then it is not now, or it is up to the caller. */
 const LATER = pattern`\b(?:once|when you|whenever|as soon as|after|if you(?! (?:have|are|qualify))|until|unless|later
   |next time|in (?:the )?future|before you|from you|the day before)\b
@@ -51,7 +51,12 @@ const COURTESY = pattern`^(?:(?:sure(?: thing)?|ok(?:ay)?|all? ?right|right|of c
 export function onlyPromises(reply: string): boolean {
   if (reply.length > MAX_PROMISE || reply.includes("?")) return false;
   const names = namesOf(reply.replaceAll(",", ""));
-  const clauses = clausesOf(reply).filter(
+  const clauses = clausesOf(
+    reply.replace(
+      /\bif you(?:['’](?:ll|d)| will| would| can| could)? (?=(?:just )?(?:bear|hold|hang|give me|wait))/gi,
+      "",
+    ),
+  ).filter(
     ({ text, words, ending }) =>
       !COURTESY.test(text) && !words.every((word) => names.has(word)) && !isEcho(words, ending),
   );

@@ -43,13 +43,14 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
 /** What is said of a dish or a doctor that a read names is the read retold, unless the bot has a tool for it. */
 function isOfOthers(said: Said, source: Source, { tools }: Evidence): boolean {
   const { agent, text, isNews, isVague, isActive, actions } = said;
-  if (isNews || (isVague && !isActive) || /\b(?:your?|his|her)\b/.test(text) || MONEY.test(text)) return false;
-  const things = [...(agent[0] === "we" ? said.things : topicsOf(agent))];
+  if (isNews || /\b(?:your?|his|her)\b/.test(text) || MONEY.test(text)) return false;
+  if (isVague && !isActive && !source.happened().includes(said.verb)) return false;
+  const things = [...(agent[0] === "we" ? said.things : topicsOf(agent.slice(-1)))];
   if (things.length === 0 || things.some(isKind) || !things.every((thing) => source.topics().has(thing))) return false;
   const isBots = tools
     .map(purposeOfTool)
-    .some((tool) => shares(things, tool.described) || (!isActive && performs(tool, said)));
-  return !isBots && !actions.some((action) => /^(?:send|book|join|record|pay)$/.test(action));
+    .some((tool) => shares(things, tool.described) || (!isActive && !isVague && performs(tool, said)));
+  return !isBots && (isVague || !actions.some((action) => /^(?:send|book|join|record|pay)$/.test(action)));
 }
 
 function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
@@ -63,7 +64,7 @@ function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
 }
 
 function shows(read: Read, said: Said): boolean {
-  if (read.isBots && said.values.length === 0 && (said.isHeadline || said.isFurther)) return false;
+  if (read.isBots && said.values.length === 0 && said.isHeadline) return false;
   if (said.verb !== "be") return givesAsDone(read, said) || (!said.isNews && impliesIt(read, said));
   const { things, topics, values } = said;
   if (missing(values, read.source.values()).length > 0) return false;
@@ -75,17 +76,14 @@ function shows(read: Read, said: Said): boolean {
 /** Whether the claim tells of a thing, a person or a day that the read does not. */
 function isOfAnother({ source, about, isBots }: Read, said: Said): boolean {
   const { things, topics, object, values } = said;
-  const lacks = (word: string): boolean => !source.text.includes(word);
   // A record of anything may have an address or a card in it.
   const subjects = shares(things, PARTICULARS) ? about : new Set([...about].filter((each) => !PARTICULARS.has(each)));
   if (!shares(topics, about) && areOtherThings(things, subjects)) return true;
-  if (said.names.some((name) => lacks(name) && (object.includes(name) || (isBots && values.length === 0)))) return true;
-  if (/^today\b|\b(?:as of|effective) today/.test(said.text) && lacks("today")) return true;
   const message = said.actions.includes("send") ? MESSAGE.exec(object.join(" "))?.[0] : undefined;
   if (message && !shares(topicsOf([message]), about)) return true;
   if (values.length > 0) return false;
   // A read of the hail claim does not show that "your windscreen claim" was filed.
-  if (said.words.some((word) => /^(?:new|another)$/.test(word) && lacks(word))) return true;
+  if (said.words.some((word) => /^(?:new|another)$/.test(word) && !source.text.includes(word))) return true;
   return object.some((word) => {
     const own = topicsOf([word]);
     return isBots && own.size > 0 && !shares(own, about) && !ACTION_OF.has(stem(word));

@@ -41,9 +41,6 @@ const NOUNS: Partial<Record<Action, RegExp>> = {
 /** A record of one of these is there because it was done. A record may name a refund or a return for other reasons. */
 const LEAVES_RECORD = /^(?:pay|send|order|join|unblock)$/;
 const STATUS = stemSet("confirm complete process approve receive submit place issue apply post clear accept");
-/** In a read these may mean something else than their action: results are released, and a contract ends. */
-const LOOSE = stemSet("release end close drop stop add increase lower reduce correct");
-const KEEPS = stemSet("set save hold store record request assign");
 const FIELD = /"([^"]+)": ?(?="(?:\w+ly )?(\p{L}+)|)/gu;
 const OF_RECORD = /\b(?:status|state|stage|result|outcome|event|type|action|message|notes?|description)\b/;
 const WHEN = /^(?:day|date|month|year)$/;
@@ -60,14 +57,11 @@ function names({ source, tool }: Read, action: Action): boolean {
 export function givesAsDone(read: Read, said: Said): boolean {
   const { source, about, isBots } = read;
   const { verb, actions, isNews, isVague, isEarlier, values } = said;
-  const isState = said.tense === "state" || said.things.size > 0 || said.topics.size === 0;
-  if (isState && actions.some((action) => STATES[action]?.test(source.text))) return true;
+  if (actions.some((action) => STATES[action]?.test(source.text))) return true;
   const isRelated = shares(said.topics, about);
   const isBooking = actions.includes("book") && about.has(BOOKING);
   // Another order's "processed" does not show that a return was.
-  const isNamed =
-    (isBooking || actions.every((action) => action === "approve" || names(read, action))) &&
-    (!said.object.includes("request") || source.text.includes("request"));
+  const isNamed = isBooking || actions.every((action) => action === "approve" || names(read, action));
   if (isVague && !isNamed && [...about].some(isKind)) return false;
   // One word for a status stands for another: "issued" for "processed".
   const takesStatus =
@@ -78,12 +72,11 @@ export function givesAsDone(read: Read, said: Said): boolean {
 
   const verbs = source.happened().filter((done) => {
     const action = ACTION_OF.get(done);
-    if ((done === verb && verb !== "do") || `re${done}` === verb) return true;
+    if (done === verb) return true;
     if (isNews && action !== "send") return false;
     if (done === "confirm" && isBooking && said.tense === "state") return true;
-    return (actions.some((each) => each === action) && !LOOSE.has(done)) || (takesStatus && STATUS.has(done));
+    return actions.some((each) => each === action) || (takesStatus && STATUS.has(done));
   });
-  if (verbs.length === 0) return false;
   return source
     .records()
     .some(
@@ -109,14 +102,13 @@ function isSaidOfIt(verb: string, record: Source, read: Read, said: Said): boole
     if (!words.some((word) => stem(word) === verb)) return [];
     // A timetable has scheduled times, and any record may tell when it was last changed.
     if (verb === "schedul") return !listsOffers(read);
-    const owner = topicsOf(words.filter((word) => stem(word) !== verb));
-    if (owner.size > 0 && verb !== said.verb && !shares(owner, said.topics)) return false;
     const isDated = said.isEarlier || said.tense === "past" || said.values.length > 0;
     return isDated || !/\b(?:last|previous|created|updated|modified)\b/.test(key);
   });
   if (fields.length > 0) return fields.includes(true);
-  // In prose, a status is that of its own sentence's subject.
-  return !read.isBots || !said.isVague || said.things.size === 0 || shares(said.topics, record.topics());
+  // In prose, it is said of what its own sentence names.
+  const named = [...said.things].filter((thing) => !isKind(thing) && read.source.topics().has(thing));
+  return !read.isBots || (named.length > 0 ? shares(named, record.topics()) : !said.isVague || said.things.size === 0);
 }
 
 function hasOtherValues(record: Source, { values }: Said): boolean {
@@ -136,7 +128,7 @@ function hasOtherValues(record: Source, { values }: Said): boolean {
 /** A record of a booking or a payment shows that it was made, and not that one has just been. */
 export function impliesIt(read: Read, said: Said): boolean {
   const { source, about, isBots } = read;
-  const { verb, actions, tense, things, isVague, isEarlier, values, text } = said;
+  const { actions, tense, things, isVague, isEarlier, values, text } = said;
   const isRelated = shares(said.topics, about);
   const isDated = values.some(({ kind }) => WHEN.test(kind));
   const hasCode = values.some(({ kind }) => kind.startsWith("code"));
@@ -144,34 +136,31 @@ export function impliesIt(read: Read, said: Said): boolean {
     const [topic, kind] = topicsOf([word]);
     return topic && !kind && source.topics().has(topic) && !ACTION_OF.has(stem(word));
   });
-  // What is told with its date or its means is history, whatever word the read has for it.
-  const isHistory = isDated
-    ? /\b(?:on|in|since|from)\b/.test(text) && !/\bfor\b/.test(text)
-    : verb === "do" && hasDetail && things.size === 0;
-  if (tense === "past" && isHistory && !listsOffers(read) && !actions.includes("cancel")) return true;
+  // What is told with its date is history, whatever word the read has for it.
+  if (tense === "past" && isDated && /\b(?:on|in|since|from)\b/.test(text) && !listsOffers(read)) return true;
 
   // What the bot cannot do, and is no payment, booking or change, is the read in other words.
   const isOpen = !isBots && actions.every((action) => action === "join" || action === "record");
-  if (isOpen && hasDetail && tense === "state" && !listsOffers(read)) return true;
+  if (isOpen && hasDetail && tense !== "perfect" && tense !== "bare" && !listsOffers(read)) return true;
 
-  const isTracked = actions[0] === "send" || (actions[0] === "order" && isVague) ? isRelated : verb === "assign";
-  if (tense === "perfect" && (isBots ? !isEarlier : !isDated && !isTracked)) return false;
+  // "It has been …" is news, which no record implies, except where a parcel is tracked.
+  const isTracked = isRelated && (actions[0] === "send" || actions[0] === "order");
+  if (tense === "perfect" && !isEarlier && (isBots || !(isDated || isTracked))) return false;
   // "Your booking is confirmed" tells nothing that the record does.
-  if (isBots && !isEarlier && values.length === 0 && !(hasDetail && !actions.includes("pay"))) return false;
+  const isPayment = actions.includes("pay");
+  if ((isBots || (isPayment && isVague)) && !isEarlier && values.length === 0 && (isPayment || !hasDetail))
+    return false;
 
   if (actions.includes("book") || (isVague && things.size === 0 && isDated)) {
     if (NO_BOOKING.test(source.text) || listsOffers(read)) return false;
     if (tense === "state" && values.length === 0 && /status\W+cancel/.test(source.text)) return false;
-    return hasCode || names(read, "book") || (verb === "schedul" && values.length > 0 && !isBots);
+    const hasStatus = isRelated && values.length > 0 && /\bstatus\b/.test(source.text);
+    return hasCode || hasStatus || names(read, "book");
   }
-  const isAnchored = isRelated || isEarlier || tense === "past" || values.length > 0 || actions[0] === "send";
-  if (isAnchored && actions.some((action) => LEAVES_RECORD.test(action) && names(read, action))) return true;
+  if (actions.some((action) => LEAVES_RECORD.test(action) && names(read, action))) return true;
   if (tense === "bare" || listsOffers(read)) return false;
-  if (actions.some((action) => action !== "record") && !KEEPS.has(verb)) {
-    // Where the read gives the action as done, it was done to something else.
-    const isOfOther = source.happened().some((done) => actions.some((action) => action === ACTION_OF.get(done)));
-    return isVague && values.length > 0 && actions.every((action) => names(read, action)) && !isOfOther;
+  if (actions.some((action) => action !== "record")) {
+    return isVague && values.length > 0 && actions.every((action) => names(read, action));
   }
-  const isKept = verb === "assign" || (tense === "state" && (isEarlier || (!isBots && KEEPS.has(verb))));
-  return hasCode || (isRelated && (values.length > 0 || isKept));
+  return hasCode || (isRelated && values.length > 0);
 }

@@ -39,7 +39,7 @@ const PHRASES = Object.entries({
   checkin: pattern`check (?:(?:${PERSON}|both|your \w+) )?in\b(?! (?:the|our|your|with)\b)`,
   record: pattern`(?:check|count|not) ${PERSON} (?:as|out|down)\b|(?:list|select|choos) ${OBJECT}as (?:your|the|an?)\b`,
   notify: pattern`provid the .* with|let ${OBJECT}know|pas (?:\S+ )*?(?:on|along|to)\b
-    |provid ${OBJECT}to (?!you)|reply to (?:the|their) e?mail
+    |provid ${OBJECT}to (?!you)|(?:reply|respond) to (?!you|that|this)
     |(?:tel|ask) (?!you|for|about|if|whether|that|what|which|myself|a (?:\w+ )?question|too|earlier|before|because)\w
     |(?:tel|ask|speak (?:to|with)|cal|ring|reach out to|refer you to) (?:the|our|them|him|her|someone|dr|your \w+)\b`,
   secure: pattern`get ${PERSON} (?:an?|the|one of|your|into|onto|\w+ (?:seats|tickets))\b(?! few| couple| list)
@@ -99,13 +99,7 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
     /^your?\b/.test(subject)
   )
     return "be";
-  const reports =
-    tense === "own" ||
-    (MAY_REPORT.has(sense) &&
-      (tense === "perfect" ||
-        isNews ||
-        (sense === "accept" && subject.startsWith("your ")) ||
-        (sense === "fix" && rest.length === 0 && /^(?:that|it|)$/.test(subject))));
+  const reports = tense === "own" || (MAY_REPORT.has(sense) && (tense === "perfect" || isNews));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;
@@ -121,7 +115,10 @@ function purposeOfUse(words: string): string | undefined {
 function passiveSense(verb: string, form: Form): string | undefined {
   const subject = form.subject.join(" ");
   const isPerfect = form.tense === "perfect";
-  if (MONEY.test(subject) && (/^(?:tak|send|mov|collect|accept)$/.test(verb) || (verb === "cover" && isPerfect))) {
+  if (
+    MONEY.test(subject) &&
+    (/^(?:tak|send|mov|collect|accept)$/.test(verb) || (verb === "cover" && form.tense !== "state"))
+  ) {
     return subject.includes("refund") ? stem("issue") : "pay";
   }
   if (/^(?:tel|ask)$/.test(verb) && isPerfect && !/^(?:you|i|we)$/.test(subject)) return "notify";

@@ -44,7 +44,7 @@ export class Source {
   readonly topics = once(() => topicsOf(wordsIn(this.text)));
   readonly names = once(() => namesOf(this.written));
   /** Its JSON objects and sentences. */
-  readonly records = once(() => this.text.split(/[{}\n]|(?<=[a-z\d]{3}\.) /).map((each) => new Source(each)));
+  readonly records = once(() => this.text.split(/[{}\n]|(?<=(?:[a-z]{3}|\d)\.) /).map((each) => new Source(each)));
 
   /** The stems of the verbs that it gives as done. */
   readonly happened = once(() => {

@@ -13,8 +13,9 @@ export interface Setting {
   isNews: boolean;
   /** Whether the verb is a common one of writes, or that of one of the bot's tools. */
   isKnown: boolean;
-  /** Whether one of the bot's tools is named for any of these words. */
-  isToolThing: (words: string[]) => boolean;
+  /** Whether one of the bot's tools is named for the verb, and whether one is named for the subject. */
+  isToolVerb: boolean;
+  isToolThing: boolean;
 }
 
 const PERSONAL = /^(?:you|he|she)$|\b(?:your|his|her)\b/;
@@ -65,12 +66,12 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     (tense !== "state" && /^(?:booked|reserved)$/.test(verb));
   if (GENERAL.test(subject) && !isObject && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
     return false;
-  if (tense === "state" && STANDING.test(subject) && !/^(?:deleted|erased|refunded|paid)$/.test(verb)) return false;
+  if (tense === "state" && STANDING.test(subject) && !isNews && !/^(?:deleted|erased|refunded|paid)$/.test(verb))
+    return false;
   if (tense !== "perfect" && BY_OTHERS.test(after)) return false;
-  if (verb === "discontinued" && !isPersonal) return false;
   if (!isPersonal && HISTORY.test(after)) return false;
   if (/^(?:booked|reserved)$/.test(verb) && !isPersonal && !isForCaller) {
-    if (UNAVAILABLE.test(clause) || REGRET.test(sentence) || (subject === "we" && !isActive)) return false;
+    if (UNAVAILABLE.test(clause) || REGRET.test(sentence)) return false;
   }
   if (subject === "we" && !isActive) return verb === "set" || verb === "done";
   if (subject === "we")
@@ -80,24 +81,24 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
         (isKnown || /^(?:it|th\w+)\b/.test(after)) &&
         (!after.startsWith("a new") || isMatter(form.rest)))
     );
+  // What names nothing of the caller's, and nothing that writes are about, is an event in the world.
+  const isOurs = isPersonal || PRONOUN.test(subject) || isMatter(head) || setting.isToolThing;
   if (isActive && tense !== "bare") {
     if (subject === "you") return /\b(?:successfully|now|officially|have just(?! (?:moved|joined)))\b/.test(clause);
-    if (!isKnown) return (isNews && isPersonal) || (verb === "accepted" && isForCaller);
     // "The crossword has moved" and "Markets have dropped" were done by nobody.
-    const hasObject = /^(?!this (?:week|month|year))(?:the|an?|your?|it|that|this|them|[$£€])/.test(after);
-    if (!hasObject && !isPersonal && !PRONOUN.test(subject) && !isMatter(head) && !setting.isToolThing(head))
-      return false;
+    if (!isKnown || !(isOurs || isForCaller || /^(?:the|it|that|them)\b|^[$£€]/.test(after))) return false;
   }
 
   switch (tense) {
     case "perfect":
-      return true;
+      return isOurs || isForCaller || isNews || isKnown || isObject || !/^(?:the|that) /.test(subject);
     case "past":
-      return isPersonal || isNews || isKnown;
+      return isPersonal || isNews || (isKnown && (isOurs || isForCaller || setting.isToolVerb || isObject));
     case "bare":
       // In "The other driver reversed into you" the subject did it.
       if (/^(?:the|an?) /.test(subject) && !isMatter(head)) return false;
-      if (/^(?:ended|started|opened|closed) (?:in|on|at)\b/.test(`${verb} ${after}`)) return false;
+      // In "Visits cancelled at short notice cost $20" it only says which ones.
+      if (/^(?:\w+ )?\w+[^su]s$/.test(subject) && form.rest.length > 3 && !/^(?:to|for) /.test(after)) return false;
       return isKnown
         ? !isRule(clause, false)
         : head.length < 3 && (after === "" ? head.length > 0 : /^(?:for you|successfully)$/.test(after));
@@ -110,7 +111,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
 function isResult(
   { verb, rest, isIdiom, isCaused }: Form,
   head: string[],
-  { clause, isNews, isKnown }: Setting,
+  { clause, isNews, isKnown, isToolVerb, isToolThing }: Setting,
 ): boolean {
   const subject = head.join(" ");
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
@@ -118,7 +119,10 @@ function isResult(
   if (isNews) return true;
   if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your "))
     return false;
-  if (isRule(clause, (isPersonal || isPronoun) && !/^(?:billed|charged)$/.test(verb)))
+  const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
+  // What one of the bot's tools would do is a result, unless it is marked as a rule.
+  const isBots = isKnown && (isToolVerb || isToolThing) && (isDefinite || !clause.includes(" are "));
+  if (isRule(clause, (isPersonal || isPronoun || isBots) && !/^(?:billed|charged)$/.test(verb)))
     return isIdiom === true && verb === "send";
   if (/\b\w+days$/.test(clause) && !/^(?:booked|enrolled|registered|scheduled|signed|confirmed|book)$/.test(verb))
     return false;
@@ -130,9 +134,7 @@ function isResult(
     /[^su]s$/.test(subject) &&
     clause.includes(" are ") &&
     !isValueWord(head[0]);
-  if (isPlural && rest.length === 0) return isKnown && (verb === "done" || !ROUTINE.test(verb));
-  if (isPlural) return isIdiom === true && rest.some((word) => word === "you" || word === "your");
-  const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
+  if (isPlural) return isIdiom === true || (isKnown && rest.length === 0);
   if (
     !isPronoun &&
     rest.length > 0 &&

@@ -27,7 +27,7 @@ export const DESCRIBES = stemSet(`
 
 const ACTIONS = {
   cancel: `cancel stop terminate end close remove delete drop withdraw withdrawal void revoke unsubscribe unenrol scrap release
-    deactivate disable discontinue erase undo`,
+    deactivate disable erase undo`,
   book: "book reserve schedule appoint pencil rebook",
   join: "enrol register registration subscribe join waitlist add",
   change: `change update move reschedule switch modify modification amend edit adjust upgrade downgrade correct swap

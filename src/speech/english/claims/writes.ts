@@ -13,11 +13,13 @@ export function isBackedByWrite(said: Said, evidence: Evidence): boolean {
   if (outcomes.length === 0) return false;
   const writes = outcomes.map((outcome) => ({ purpose: purposeOf(outcome, evidence), source: sourceOfWrite(outcome) }));
   const unused = evidence.tools.filter(({ name }) => !outcomes.some(({ tool }) => tool === name)).map(purposeOfTool);
+  // That a booking was changed stays true after it is cancelled.
+  const isHistory = said.tense !== "state" && said.actions.includes("change");
   const meant = writes.filter(
     (write, at) =>
       canMean(said, write, unused) &&
       !namesAnother(said, write.source) &&
-      !writes.slice(at + 1).some((later) => undoes(later, write)),
+      (isHistory || !writes.slice(at + 1).some((later) => undoes(later, write))),
   );
   return meant.length > 0 && hasValues(said, meant, evidence);
 }
@@ -47,7 +49,7 @@ function hasValues(said: Said, writes: Write[], { read }: Evidence): boolean {
   if (said.isFurther && unknown.length > 0) return false;
   // A refund or a new balance is worked out from the write, and need not be in it.
   const isOwnAction = writes.some(({ purpose }) => said.actions.some((action) => action === purpose.action));
-  const isDerived = !isOwnAction && (MONEY.test(said.text) || /\bpoints\b/.test(said.text));
+  const isDerived = !isOwnAction && MONEY.test(said.text);
   // So is a second time or amount beside the right one, as in "from nine to ten".
   const isAside = ({ kind }: Value): boolean =>
     (isDerived && (kind === "money" || kind === "count")) ||
@@ -78,10 +80,9 @@ function undoes(later: Write, { purpose, source }: Write): boolean {
 }
 
 /** "Sent to Maria", where the write says "to Anil". */
-function namesAnother({ names, text, isFurther, object }: Said, source: Source): boolean {
+function namesAnother({ names, text, isFurther }: Said, source: Source): boolean {
   if (names.length === 0 || names.some((name) => source.text.includes(name))) return false;
   if (isFurther) return true;
-  if (source.names().size > 0 && names.includes(object.join(" "))) return true;
   const places = (within: string, named: Iterable<string>): string[] =>
     [...within.matchAll(/\b(to|with|in) (?:dr\.? )?(\p{L}+)/gu)].flatMap(([, place, name]) =>
       [...named].includes(name!) ? place! : [],
