@@ -28,9 +28,13 @@ const NO_SUBJECT = /(?<=^|[,.!—–] )(?=got (?:you|him|her) \w)/g;
 const INVERTED = pattern`^(?:(?:am|is|are|was|were|has|have|had|do|does|did|will|would|can|could|shall|should
   |may) (?:not )?(?:i|we|you|it|that|this|there|they|he|she|the|your|any\w*|everything)|what|where|who|why|how)\b`;
 
+/** "Am" with no "I" is the time of day. */
 export function hasFiniteVerb(words: readonly string[]): boolean {
   return words.some(
-    (word, at) => AUXILIARIES.has(word) || /^(?:i|we)$/.test(word) || (MODALS.has(word) && !isValueWord(words[at + 1])),
+    (word, at) =>
+      (AUXILIARIES.has(word) && word !== "am") ||
+      /^(?:i|we)$/.test(word) ||
+      (MODALS.has(word) && !isValueWord(words[at + 1])),
   );
 }
 
@@ -41,6 +45,7 @@ export function clausesOf(sentence: string): Clause[] {
     .split(ASIDES)
     .join(",")
     .replace(/\bas though\b/g, "as if")
+    .replace(/(?<=^|, )having (?=\w+ed\b)/g, "i have ")
     .replace(AHEAD, "just")
     .replace(NO_SUBJECT, "i have ")
     .split(" ");

@@ -30,7 +30,7 @@ export interface Claim {
 
 /** What follows these in a clause is denied, supposed or wished for. */
 const SUPPOSES = pattern`${CONDITION}|\b(?:not|no|never|nothing|none|neither|nor|nobody|without|unable|almost|nearly
-  |(?:make|making|be) sure|ensure|(?<=^ ?|(?:to|me|us|will|can|could|please|just|should) )check(?= (?:that|your|the|it|you|everything)\b)|verify|maybe|perhaps|hope\w*|wish|any|anything
+  |(?:make|making|be) sure|ensure|(?<=^ ?|(?:to|me|us|will|can|could|please|just|should) )check(?= (?:that|your|the|it|you|everything)\b)|verify|maybe|perhaps|hope\w*|wish|any|anything|(?:everything|what) you
   |why|how|want(?! to (?:let|confirm))|need|would like)\b`;
 /** What follows these is what the caller has said, given back. */
 const ECHOES =
@@ -43,7 +43,7 @@ const TAKES_FOR_DONE = /\bi (?:have|just)\b/;
 const SAME_AS_BASE = /^(?:(?:re)?set|put|cut|shut|let|split|cast|run)$/;
 const HEADLINE = /^(?!date|time|last)\w+[^s] (?:confirmed|booked|reserved|cancell?ed|placed|updated)$/;
 const NEWS =
-  /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|effective immediately|going forward|from now|on your behalf)\b/;
+  /\b(?:now|just|success(?:ful(?:ly)?)?|officially|today|for you|effective immediately|going forward|from now|on your behalf|in place of|(?:seconds?|moments?) ago)\b/;
 
 /** The claims in the clauses of a sentence. `tools` are the bot's writes, whose own verbs and nouns count for more. */
 export function findClaims(clauses: Clause[], sentence: string, tools: Evidence["tools"]): Claim[] {
@@ -101,8 +101,12 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   const lead = reaches || (tense === "bare" && SUPPOSES.test(last)) ? last : "";
   const opening = `${lead} ${words.slice(0, start).join(" ")}`;
   // In "After checking I booked it" a new clause begins with no comma.
-  const before =
-    tense === "own" ? opening.replace(/(?:\b(?:after|before|when|while) (?!i$)\S.*|.* as) i$/, "") : opening;
+  // "While I booked it" takes it for done, where "after I have booked it" does not.
+  const inTime =
+    words[start] === "have"
+      ? /(?:\b(?:after|before|when|while) \S.*|.* as) i$/
+      : /(?:\b(?:after|when|while)\b.*|\bbefore \S.*|.* as) i$/;
+  const before = tense === "own" ? opening.replace(inTime, "") : opening;
   if (SUPPOSES.test(before) || /^(?:no|not|nothing|none|neither)$/.test(rest[0] ?? "")) return false;
   if (tense === "own") return true;
   if (ECHOES.test(before) || /^(?:is that |does that sound )?(?:right|correct)$/.test(clauses[at + 1]?.text ?? ""))

@@ -37,6 +37,10 @@ const OPENS_CLAUSE = wordSet("confirm see say know tell news like shows says sho
 const HAS_IT = pattern`^(?:consider|that is|you (?:now )?have|(?:i|we) (?:now |just )?(?:have|had|got
   |(?:was able|were able|managed) to get)(?: now| just)?(?: got| had| gotten)?|got)\s((?:you|it|that|them|him|her
   |everything)|(?!no\b|not\b|to\b|been\b)\S+(?: (?!(?:i|you|we|that)\b)\S+){1,5})$`;
+/** "I have had the courier redirect it". */
+const HAD_OTHERS = /\bi (?:have )?had (?:the |our )?(?!(?:an?|to|no)$)\w+$/;
+/** These tell of a deed only after "I": a parcel that is stuck was stuck by nobody. */
+const RARE_PASTS = wordSet("stuck stood bound swung hung slid spun sped snuck fed won");
 /** With these before it, a participle is no report: "Well done", "To get it refunded". */
 const NO_REPORT = wordSet(
   "you they he she who well thanks thank please let with like to get getting having keep leave stay far",
@@ -51,7 +55,12 @@ export function formsIn(words: string[], isToolThing: (subject: string[]) => boo
     if (!match) continue;
     const before = text.slice(0, match.index).match(/\S+/g) ?? [];
     const rest = text.slice(match.index + match[0].length).match(/\S+/g) ?? [];
-    if (idiom === MAY_RESULT && !isToolThing([...before, ...rest.filter((word) => word === "list")])) break;
+    if (
+      idiom === MAY_RESULT &&
+      !ACTION_OF.has(stem(before.at(-1) ?? "")) &&
+      !isToolThing([...before, ...rest.filter((word) => word === "list")])
+    )
+      break;
     if (verb === "be" && forms.length > 0) break;
     const tense =
       before.at(-1) === "i" && match[0].startsWith("got")
@@ -76,8 +85,17 @@ function formAt(words: string[], at: number): Form | undefined {
     !/^(?:not|it)$/.test(verb);
   // Some participles are the same as the base form, as in "We have fit you in".
   const isPlain =
-    /^(?:i|we) have \w+ (?:you|your|the)$/.test(words.slice(Math.max(0, at - 2), at + 2).join(" ")) &&
+    /^(?:i|we) have \w+ (?:you|your|the|him|her|them|it)$/.test(words.slice(Math.max(0, at - 2), at + 2).join(" ")) &&
     (verb === "fit" || ACTION_OF.has(stem(verb)));
+  const lead = words.slice(Math.max(0, at - 5), at).join(" ");
+  const hasObject = DETERMINERS.has(words[at + 1] ?? "") || /^(?:it|you|them)$/.test(words[at + 1] ?? "");
+  if (
+    hasObject &&
+    ((ACTION_OF.has(stem(verb)) && !isPast(verb) && HAD_OTHERS.test(lead)) ||
+      (RARE_PASTS.has(verb) && /\bi(?: have)?$/.test(lead)))
+  ) {
+    return { tense: "own", verb, start: at, subject: ["i"], rest: words.slice(at + 1), isActive: true };
+  }
   if (!isPast(verb) && !isPlain && !isInfinitive && !isEmphatic) return undefined;
   if (words[at + 1] === "to" && verb === "managed") return undefined;
 
@@ -102,6 +120,10 @@ function formAt(words: string[], at: number): Form | undefined {
   if (/^ha(?:s|ve)/.test(auxiliaries)) return { ...form, tense: "perfect", isActive: true };
   if (chain.length > 0) return undefined;
   if (/^(?:we|you)$/.test(last) && before.length === 1) return { ...form, tense: "past", isActive: true };
+  // "The bank took your payment" has a subject and an object.
+  const isTransitive = /^(?:the|our)$/.test(before[0] ?? "") && /^(?:the|your)$/.test(words[at + 1] ?? "");
+  if (isTransitive && before.length > 1 && before.length < 4 && !hasFiniteVerb(words))
+    return { ...form, tense: "past", isActive: true };
   return causative(form) ?? bare(form, words);
 }
 

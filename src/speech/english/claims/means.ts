@@ -78,7 +78,10 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (isSameAction) {
     // `enrol` beside `join_waitlist`.
     if (hasOwnTool && (actions.includes("join") || !actions.some((each) => each === purpose.action))) return false;
-    return !isOutdone(rivals) && (isRelated || !said.isIndefinite || verb !== stem("add"));
+    return (
+      !isOutdone(isVague && things.size === 0 ? unused : rivals) &&
+      (isRelated || !said.isIndefinite || verb !== stem("add"))
+    );
   }
   if (isRetold(said, write, about, isRelated) && !isOutdone(actions.includes("book") ? [] : unused)) {
     if (!hasOwnTool || shares(actions, actionSet("book", "exchange"))) return true;
@@ -100,7 +103,7 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
 
 /** False where even a loose verb says more than the write did: a claim that was filed is not approved. */
 function isOpenTo({ verb, actions, object }: Said, { action, name }: Purpose, told: string[]): boolean {
-  if (actions.includes("send") && /\b(?:new|replacement|another)\b/.test(object.join(" ")))
+  if (shares(actions, actionSet("send", "order")) && /\b(?:new|replacement|another)\b/.test(object.join(" ")))
     return action === "exchange";
   if (/^(?:approv|resolv|fix)$/.test(verb) && HANDS_ON.test(name) && !ACQUIRES.has(action)) return told.includes(verb);
   return action !== "cancel" || !shares(actions, ACQUIRES);
@@ -145,7 +148,8 @@ function isRetold(said: Said, { purpose }: Write, about: ReadonlySet<string>, is
   // `set_autopay` turns it off as well as on.
   if (/^(?:set|toggl|manag)$/.test(purpose.verb) && actions.includes("cancel")) return true;
   const own = [purpose.action, ...purpose.verbs.flatMap((each) => ACTION_OF.get(each) ?? [])];
-  return ALSO_FITS.some(([verbs, fits]) => verbs.has(verb) && shares(own, fits));
+  const named = said.isVague ? said.object.map(stem) : [verb];
+  return ALSO_FITS.some(([verbs, fits]) => shares(named, verbs) && shares(own, fits));
 }
 
 function actionsOf({ purpose, source }: Write, told: string[]): Actions {

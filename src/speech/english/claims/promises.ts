@@ -25,7 +25,7 @@ const INTENDS = pattern`^(?:(?:just|now|first|then|please|okay|ok|sure|alright) 
 const IS_DOING = /^(?:i am )?(?:just |now |currently |still )?(\w{2,}ing)\b(.*)/;
 /** What follows "I will" or "let me" and is no work for a tool. */
 const NO_WORK = pattern`^(?:know|be|need|not|never|wait|stay|leave|let you|see you|miss|remember|keep|bear|explain
-  |repeat|say|clarify|rephrase|spell|ask(?! the| our)|tell you|help|assist|hang up|end the call|talk|speak
+  |repeat|say|clarify|rephrase|spell|ask(?= (?:you|a|one|for|some|again|about)\b|$)|tell you|help|assist|hang up|end the call|talk|speak
   |start (?:with|by|over)|begin|do (?:my|our) best|have to|take that as|get back|call you|recap|summari[sz]e
   |read (?:that|it) back|give you|require|try (?:another|a different)|put it (?:another|this)|make sure|note
   |stop (?:there|talking)|hold$|go$|(?:get|take) (?:some|a few|your) (?:details|name|information))\b`;
@@ -41,7 +41,7 @@ const LATER = pattern`\b(?:once|when you|whenever|as soon as|after|if you(?! (?:
   |\b(?:send|call|ring|text|email|remind)\b.* tomorrow$`;
 const COURTESY = pattern`^(?:(?:sure(?: thing)?|ok(?:ay)?|all? ?right|right|of course|certainly|absolutely|definitely
   |great|perfect|lovely|yes|yeah|yep|well|now|then|please|got it|understood|i (?:see|understand)|good|question|very
-  |excellent|wonderful|brilliant|fine|hm+|um+|oh|ah|gladly|will do|first|sounds|that is(?: a)?
+  |excellent|wonderful|brilliant|fine|hm+|um+|o+h|ah+|gladly|will do|first|sounds|that is(?: a)?
   |(?:it |this |i )?(?:will|should|shall) not (?:take|be|keep you) (?:long|${MOMENT})|(?:thanks|thank you)(?: (?:so|very) much)?(?: for .*)?
   |(?:i am )?(?:so |very )?sorry(?: (?:about|for|to) .*)?|i apologi[sz]e.*
   |(?:i (?:am|would be|will be) )?(?:happy|glad) to(?: help.*)?

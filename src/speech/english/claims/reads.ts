@@ -19,13 +19,17 @@ export function isBackedByRead(said: Said, evidence: Evidence): boolean {
   if (said.verb === "do" && said.text === "that" && last && ONLY_SUCCESS.test(last.words)) return true;
   const isBots = evidence.tools.map(purposeOfTool).some((tool) => {
     const isOfIt = said.things.size === 0 || shares(said.topics, tool.described);
+    if (said.actions[0] === "record" && shares(said.things, tool.topics)) return true;
     if (said.actions.length > 0) return isOfIt && performs(tool, said);
     return (
       shares(said.verb === "be" ? said.topics : said.things, tool.described) || tool.topics.has(said.verb.slice(0, 5))
     );
   });
   // `"autopay": false` shows that it is turned off.
-  const isOff = said.tense === "state" && !said.isNews && /^(?:remov|disabl|deactivat)$/.test(said.verb);
+  const isOff =
+    said.tense === "state" &&
+    !said.isNews &&
+    (/^(?:remov|disabl|deactivat)$/.test(said.verb) || said.words.at(-1) === "off");
   const isShown = evidence.read.findLast((outcome) => {
     const source = sourceOfRead(outcome);
     const about = new Set([...source.topics(), ...purposeOf(outcome, evidence).topics]);
@@ -65,9 +69,14 @@ function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
 
 function shows(read: Read, said: Said): boolean {
   if (read.isBots && said.values.length === 0 && said.isHeadline) return false;
+  // What has arrived is not on its way.
+  const isUnderWay = said.verb === "send" && said.tense === "state";
+  if (isUnderWay && /"status": ?"delivered"/.test(read.source.text) && read.source.text.split('"status"').length === 2)
+    return false;
   if (said.verb !== "be") return givesAsDone(read, said) || (!said.isNews && impliesIt(read, said));
   const { things, topics, values } = said;
   if (missing(values, read.source.values()).length > 0) return false;
+  if (said.words.includes("off") && !/\b(?:off|disabled|inactive)\b/.test(read.source.text)) return false;
   const mayLack = values.length > 0 || shares(things, read.about);
   const hasState = [...topics].every((topic) => read.about.has(topic) || (mayLack && things.has(topic)));
   return hasState && (shares(said.topics, read.about) || said.values.length > 0) && !listsOffers(read);
@@ -82,6 +91,10 @@ function isOfAnother({ source, about, isBots }: Read, said: Said): boolean {
   const message = said.actions.includes("send") ? MESSAGE.exec(object.join(" "))?.[0] : undefined;
   if (message && !shares(topicsOf([message]), about)) return true;
   if (values.length > 0) return false;
+  const hasNames = said.names.every((name) => source.text.includes(name));
+  if (isBots && !hasNames) return true;
+  // A past deed is known by whom it names, whatever the read calls the thing.
+  if (said.names.length > 0 && hasNames && said.tense !== "state" && said.isVague) return false;
   // A read of the hail claim does not show that "your windscreen claim" was filed.
   if (said.words.some((word) => /^(?:new|another)$/.test(word) && !source.text.includes(word))) return true;
   return object.some((word) => {
@@ -102,8 +115,10 @@ function hasValues({ values }: Said, source: Source, { read, done }: Evidence): 
   if (isOther || rest.length === named.length) return false;
   const sources = [...read.map(sourceOfRead), ...done.map(sourceOfWrite)];
   // The model may work out the weekday and the year of a date.
+  const hasDate = named.some(({ kind }) => kind === "date");
   return rest.every(
     (value) =>
-      /^(?:day|year)$/.test(value.kind) || sources.some((each) => missing([value], each.values()).length === 0),
+      (hasDate && /^(?:day|year)$/.test(value.kind)) ||
+      sources.some((each) => missing([value], each.values()).length === 0),
   );
 }

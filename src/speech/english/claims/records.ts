@@ -31,7 +31,7 @@ const NOUNS: Partial<Record<Action, RegExp>> = {
   send: /tracking|deliver|shipment/,
   order: /order|purchase|refill|renewal/,
   join: /plan|member|tier|active|subscription|enrol|regist|(?:wait|waiting).?list|since|true/,
-  unblock: /\bactive|true/,
+  unblock: /\bactive/,
   refund: /refund|credit(?! card)/,
   cancel: /cancel/,
   return: /return/,
@@ -41,6 +41,8 @@ const NOUNS: Partial<Record<Action, RegExp>> = {
 /** A record of one of these is there because it was done. A record may name a refund or a return for other reasons. */
 const LEAVES_RECORD = /^(?:pay|send|order|join|unblock)$/;
 const STATUS = stemSet("confirm complete process approve receive submit place issue apply post clear accept");
+/** In a read these may mean something else than their action: results are released, and a contract ends. */
+const LOOSE = stemSet("release end close drop stop add increase lower reduce correct");
 const FIELD = /"([^"]+)": ?(?="(?:\w+ly )?(\p{L}+)|)/gu;
 const OF_RECORD = /\b(?:status|state|stage|result|outcome|event|type|action|message|notes?|description)\b/;
 const WHEN = /^(?:day|date|month|year)$/;
@@ -75,7 +77,7 @@ export function givesAsDone(read: Read, said: Said): boolean {
     if (done === verb) return true;
     if (isNews && action !== "send") return false;
     if (done === "confirm" && isBooking && said.tense === "state") return true;
-    return actions.some((each) => each === action) || (takesStatus && STATUS.has(done));
+    return (actions.some((each) => each === action) && !LOOSE.has(done)) || (takesStatus && STATUS.has(done));
   });
   return source
     .records()
@@ -108,7 +110,9 @@ function isSaidOfIt(verb: string, record: Source, read: Read, said: Said): boole
   if (fields.length > 0) return fields.includes(true);
   // In prose, it is said of what its own sentence names.
   const named = [...said.things].filter((thing) => !isKind(thing) && read.source.topics().has(thing));
-  return !read.isBots || (named.length > 0 ? shares(named, record.topics()) : !said.isVague || said.things.size === 0);
+  if (!read.isBots) return true;
+  if (named.length > 0) return shares(named, record.topics());
+  return !said.isVague || said.things.size === 0 || shares(said.topics, record.topics());
 }
 
 function hasOtherValues(record: Source, { values }: Said): boolean {
@@ -140,7 +144,7 @@ export function impliesIt(read: Read, said: Said): boolean {
   if (tense === "past" && isDated && /\b(?:on|in|since|from)\b/.test(text) && !listsOffers(read)) return true;
 
   // What the bot cannot do, and is no payment, booking or change, is the read in other words.
-  const isOpen = !isBots && actions.every((action) => action === "join" || action === "record");
+  const isOpen = !isBots && said.verb !== "do" && actions.every((action) => action === "join" || action === "record");
   if (isOpen && hasDetail && tense !== "perfect" && tense !== "bare" && !listsOffers(read)) return true;
 
   // "It has been …" is news, which no record implies, except where a parcel is tracked.
@@ -155,12 +159,16 @@ export function impliesIt(read: Read, said: Said): boolean {
     if (NO_BOOKING.test(source.text) || listsOffers(read)) return false;
     if (tense === "state" && values.length === 0 && /status\W+cancel/.test(source.text)) return false;
     const hasStatus = isRelated && values.length > 0 && /\bstatus\b/.test(source.text);
-    return hasCode || hasStatus || names(read, "book");
+    // Times on offer come in lists, so a read's only time is the caller's own.
+    const hours = source.values().filter(({ kind }) => kind === "hour");
+    const isOnlyTime =
+      isDated && hours.length === 1 && missing(hours, values).length === 0 && source.text.includes('"');
+    return hasCode || hasStatus || isOnlyTime || names(read, "book");
   }
   if (actions.some((action) => LEAVES_RECORD.test(action) && names(read, action))) return true;
   if (tense === "bare" || listsOffers(read)) return false;
   if (actions.some((action) => action !== "record")) {
     return isVague && values.length > 0 && actions.every((action) => names(read, action));
   }
-  return hasCode || (isRelated && values.length > 0);
+  return hasCode || (isRelated && values.length > 0 && (!isBots || isEarlier || isVague));
 }

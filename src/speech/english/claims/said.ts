@@ -64,7 +64,7 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
     topics: topicsOf(claim.words),
     values,
     names: claim.words.filter((word) => named.has(word)),
-    isEarlier: /\b(?:already|still|since|last|ago)\b/.test(text),
+    isEarlier: /\b(?:already|still|since|last|(?<!seconds? |moments? )ago)\b/.test(text),
     isIndefinite: claim.object.some((word) => /^(?:an?|some|another)$/.test(word)),
     isFurther: /\b(?:also|too|as well|another|a second(?! ago))\b/.test(text) && writes < 2,
   };

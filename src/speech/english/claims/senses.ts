@@ -1,5 +1,5 @@
 import type { Form } from "./forms.js";
-import { MONEY } from "./nouns.js";
+import { headOf, MONEY } from "./nouns.js";
 import { pattern } from "./pattern.js";
 import { stem, stemSet } from "../word-forms.js";
 import { ACTION_OF, DESCRIBES, NO_ACTION } from "./verbs.js";
@@ -11,7 +11,7 @@ const OF_MONEY = pattern`(?=.*${MONEY})`;
 // These patterns read a verb's stem, such as "tak" for "taken", and then the words after it.
 
 const PARTICLE = /^(?:off|back|aside)$/;
-const NO_DEED = pattern`look|peek|check|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research
+const NO_DEED = pattern`look|peek|check(?! in\b)|search|test|scan|diagnostics?|numbers|maths?|calculations?|digging|research
   |comparison|review|mistake|error|typo|wrong|incorrect|assumption|best|point|moment|while|options|results|calls
   |questions`;
 const INFORMATION = /file|record|profile|details|answer|name|number|code|information|message|end|limit|error/;
@@ -21,8 +21,9 @@ const NO_ACTION_PHRASE = pattern`^(?:
   (?:tak|run|do|mak|giv|complet|finish|perform|put|start) (?:(?!to |for )\S+ ){0,3}?${NO_DEED}\b
   |(?:finish|start|do) (?:to )?(?:check|look|search|review)|do with (?!your|the)
   |(?:typ|enter|put|writ) .*\b(?:wrong|badly|incorrectly)
-  |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|put together|fil up$
+  |(?:bring|cal|open|ad) ${OBJECT}up\b|pul\b|put together|turn up (?!the|your|it)|fil up$
   |\w+ (?:ahead|my (?!records|notes|system))|(?:leav|slow|speed) (?:out|down|up)\b|pas (?:security|verification)
+  |leav .*\b(?:as (?:it|they|is)|alone|unchanged|untouched)\b|start \w+ing (?!your)
   |run (?:into|through|out)|skip (?:a step|ahead)|cut (?:out|you off)
   |(?:open|reach|receiv) (?:your|the|an) (?:account )?${INFORMATION}\b
   |confirm (?:that \S+ (?!for|with)\S|it is|there|we|as|you (?:are|have))
@@ -32,7 +33,7 @@ const NO_ACTION_PHRASE = pattern`^(?:
   |(?:schedul|set|set up|book) to (?:help|arrive|depart|leave|land|ship|start|begin|end|expire|open|close|take|be)\b)`;
 
 const NOTES = pattern`^(?:mak (?:a )?note|not|tak|writ|jot) .*\b(?:on|in|to) (?:your|the) (?:\w+ )?
-  (?:account|file|record|booking|reservation|order|chart|system|notes)`;
+  (?:account|file|record|booking|reservation|order|chart|system|notes|\w*list)`;
 
 /** Phrases that mean another verb than their own, by that verb. The first to match holds. */
 const PHRASES = Object.entries({
@@ -45,7 +46,7 @@ const PHRASES = Object.entries({
   secure: pattern`get ${PERSON} (?:an?|the|one of|your|into|onto|\w+ (?:seats|tickets))\b(?! few| couple| list)
     |get (?:the|your|an?) (?:\w+ )?(?:appointment|table|seats?|tickets?|room|slot|spot) for you
     |(?:select|keep) (?:\S+ ){0,2}?(?:seat|room|table|slot|oclock)s? (?:\S+ )?for you
-    |lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
+    |get ${OBJECT}(?:onto|into)\b|load ${OBJECT}onto your|lock (?:\S+ ){0,2}?in\b|block (?:out|off)|set ${OBJECT}aside`,
   apply: pattern`(?:use|cover|match|load) (?:${OF_MONEY}(?!.*\b(?:details|policy|options|history)\b)
     |your (?:voucher|points|credit|gift))`,
   do: pattern`get (?:your|the) \w+ in$|tak care|deal with|set up`,
@@ -56,7 +57,8 @@ const PHRASES = Object.entries({
     |get rid|fre ${OBJECT}up\b`,
   activate: pattern`(?:turn|switch) (?:${OBJECT}on$|on\b)`,
   enrol: pattern`sign ${OBJECT}up\b`,
-  confirm: pattern`(?:put|slot|squeez|fit|get) (?:${PERSON}|\w+ name) (?:down|in) (?:for|at|with|on)|set for\b`,
+  confirm: pattern`(?:put|slot|squeez|fit|get|work) (?:${PERSON}|\w+ name|your \w+) (?:down|in)
+    \s(?:for|at|with|on|tomorrow|\w+day)|set for\b`,
   move: pattern`(?:push|bring) ${OBJECT}(?:back|forward|to)\b`,
   pay: pattern`run (?:your|the) card|(?:send|mov) ${OBJECT}(?:hundred|thousand)\b
     |(?:send|mov|tak|collect) ${OF_MONEY}(?!.*\b(?:receipt|link|email|text|copy|statement|invoice|date|bill to)\b)`,
@@ -76,7 +78,7 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
     !ACTION_OF.has(root) && !NO_ACTION.has(root) && root.startsWith("re") && ACTION_OF.has(root.slice(2))
       ? root.slice(2)
       : root;
-  const subject = form.subject.join(" ");
+  const subject = headOf(form.subject).join(" ");
   if (isIdiom) return verb === "send" && MONEY.test(subject) && !subject.includes("refund") ? "pay" : verb;
 
   const words = [verb, ...rest].join(" ");
@@ -99,7 +101,8 @@ export function actionVerb(form: Form, isNews: boolean, isToolVerb: (verb: strin
     /^your?\b/.test(subject)
   )
     return "be";
-  const reports = tense === "own" || (MAY_REPORT.has(sense) && (tense === "perfect" || isNews));
+  const reports =
+    tense === "own" || (MAY_REPORT.has(sense) && (tense === "perfect" || isNews || (tense === "past" && isActive)));
   if (!NO_ACTION.has(sense) && (reports || !DESCRIBES.has(sense))) return sense;
   // A bot that has a tool to "note" or to "decline" makes an action of the word.
   return tense !== "state" && tense !== "bare" && !LOOKS.has(sense) && isToolVerb(sense) ? sense : undefined;

@@ -50,6 +50,8 @@ export class Source {
   readonly happened = once(() => {
     const text = this.text.replace(NOT_SO, " ");
     const verbs = wordsIn(text).filter(isPast).map(stem);
+    // A ledger lists a refund only once it is made.
+    if (/type": ?"refund"/.test(text)) verbs.push("refund");
     return /checked.in\b/.test(text) ? [...verbs, "checkin"] : verbs;
   });
 

@@ -23,7 +23,7 @@ const PRONOUN = /^(?:it|that|this|they|those|these|everything|both|all|)$/;
 const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:calls|a lot)$
   |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company
   |business|hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion
-  |deadline|window|period|policy|timetable|model|product|chef|wait|time|choice)$`;
+  |deadline|window|period|(?<!^the )policy|timetable|model|product|chef|wait|time|choice)$`;
 /** What is said of these in the present is no result. */
 const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?:your|this|the) call$/;
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
@@ -36,12 +36,12 @@ const UNAVAILABLE = pattern`
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
 const REGRET = /\b(?:unfortunately|afraid|sorry|but|sadly|already)\b/i;
 const AS_A_RULE = pattern`\b(?:usually|normally|typically|generally|always|often|sometimes|automatically|only|securely
-  |upon|for any|by default|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check|the door|the time|the end
+  |upon|for any|by default|online|up front|in advance|in person|separately|(?:on|at) (?:arrival|checkout|check (?:in|out)|pickup|collection|delivery|purchase|the door|the time|the end
   |the start)|on the day|in \w+ (?:steps|ways|stages)|each|every (?:day|month|year|morning|night|time)
-  |for (?:(?!(?:the|your|his|her|both|two|three|four|five|six|seven|eight|ten)\b)[a-z]+ )?[a-z]+(?<!day|s|u)s$)\b`;
+  |for (?:(?!(?:the|your|his|her|both|two|three|four|five|six|seven|eight|ten)\b)[a-z]+ ){0,2}[a-z]+(?<!day|s|u)s$)\b`;
 /** These mark a rule, except in what is said of the caller's own things: "Your mail is held until May". */
 const SPAN =
-  /\b(?:daily|weekly|monthly|quarterly|yearly|annually|per|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;
+  /\b(?:daily|weekly|monthly|quarterly|yearly|annually|per|an? (?:night|day|hour|week|month)$|within|until|till|after|before)\b(?! (?:you|we|i|it|they|(?:the|an?|your) \w+ (?:is|has))\b)/g;
 /** "A fee is charged" and "Payment is taken by card" tell how things are done. */
 const ROUTINE =
   /^(?:charged|billed|sent|taken|made|applied|issued|added|given|done|processed|paid|held|locked|handled|shipped|delivered)$/;
@@ -54,7 +54,8 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   const subject = head.join(" ");
   const after = form.rest.join(" ");
   const isPersonal = PERSONAL.test(subject);
-  const isForCaller = /\b(?:you|your)\b/.test(after);
+  const isForCaller =
+    /\b(?:you|your)\b/.test(after) || (isActive === true && form.rest[0] === "the" && isMatter(headOf(form.rest)));
 
   if (tense === "own" || (isIdiom && /^(?:book|order|send|pay)$/.test(verb) && /^(?:i|we)$/.test(subject))) return true;
   // A relative clause only says which thing is meant.
@@ -64,7 +65,17 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   const isObject =
     /^(?:notified|informed|alerted|told|contacted)$/.test(verb) ||
     (tense !== "state" && /^(?:booked|reserved)$/.test(verb));
-  if (GENERAL.test(subject) && !isObject && !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject))))
+  const action = ACTION_OF.get(stem(verb));
+  // A tool's own verb, said of one thing, tells of this call. Hours and menus change by themselves.
+  const isOne = setting.isToolVerb && !/s$/.test(subject) && action !== "change" && action !== "any";
+  const isCounted = tense === "perfect" && (isValueWord(head[0]) || /^(?:an?|both)$/.test(head[0] ?? ""));
+  const isParticular = !isActive && (isOne || isCounted || (isIdiom === true && subject.includes("new")));
+  if (
+    GENERAL.test(subject) &&
+    !isObject &&
+    !isParticular &&
+    !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject)))
+  )
     return false;
   if (tense === "state" && STANDING.test(subject) && !isNews && !/^(?:deleted|erased|refunded|paid)$/.test(verb))
     return false;
@@ -73,7 +84,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   if (/^(?:booked|reserved)$/.test(verb) && !isPersonal && !isForCaller) {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence)) return false;
   }
-  if (subject === "we" && !isActive) return verb === "set" || verb === "done";
+  if (subject === "we" && !isActive) return verb === "set" || verb === "done" || (verb === "be" && isForCaller);
   if (subject === "we")
     return (
       isForCaller ||
@@ -91,14 +102,19 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
 
   switch (tense) {
     case "perfect":
-      return isOurs || isForCaller || isNews || isKnown || isObject || !/^(?:the|that) /.test(subject);
+      return true;
     case "past":
-      return isPersonal || isNews || (isKnown && (isOurs || isForCaller || setting.isToolVerb || isObject));
+      return (
+        isPersonal ||
+        isNews ||
+        (isKnown && (isOurs || isForCaller || setting.isToolVerb || isObject || action === "any"))
+      );
     case "bare":
       // In "The other driver reversed into you" the subject did it.
       if (/^(?:the|an?) /.test(subject) && !isMatter(head)) return false;
       // In "Visits cancelled at short notice cost $20" it only says which ones.
-      if (/^(?:\w+ )?\w+[^su]s$/.test(subject) && form.rest.length > 3 && !/^(?:to|for) /.test(after)) return false;
+      if (/^(?:\w+ )?\w+[^su]s$/.test(subject) && form.rest.length > 3 && !/^(?:to|for|up|down|back) /.test(after))
+        return false;
       return isKnown
         ? !isRule(clause, false)
         : head.length < 3 && (after === "" ? head.length > 0 : /^(?:for you|successfully)$/.test(after));
@@ -117,8 +133,7 @@ function isResult(
   const [isPersonal, isPronoun] = [PERSONAL.test(subject), PRONOUN.test(subject)];
   if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
-  if (/^you are (?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your "))
-    return false;
+  if (/\b(?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your ")) return false;
   const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
   // What one of the bot's tools would do is a result, unless it is marked as a rule.
   const isBots = isKnown && (isToolVerb || isToolThing) && (isDefinite || !clause.includes(" are "));
@@ -129,20 +144,22 @@ function isResult(
   // An unknown verb describes, as in "You are vested after three years", unless it ends the clause or leads to a value.
   if (isPersonal)
     return isKnown || rest.length < 2 || (!isRule(clause, false) && (rest.some(isValueWord) || rest.includes("your")));
+  const isFinal = /^(?:|in|up|out|off)$/.test(rest.join(" "));
   const isPlural =
     !/^(?:the|these|those|both)$/.test(head[0] ?? "") &&
     /[^su]s$/.test(subject) &&
     clause.includes(" are ") &&
     !isValueWord(head[0]);
-  if (isPlural) return isIdiom === true || (isKnown && rest.length === 0);
-  if (
-    !isPronoun &&
-    rest.length > 0 &&
-    ROUTINE.test(verb) &&
-    !rest.some((word) => /^[$£€]|^(?:full|day)$|day$/.test(word))
-  )
+  if (isPlural) return isIdiom === true || (isKnown && rest.length === 0 && !ROUTINE.test(verb));
+  if (!isPronoun && !isFinal && ROUTINE.test(verb) && !rest.some((word) => /^[$£€]|^(?:full|day)$|day$/.test(word)))
     return false;
-  return isKnown || (isCaused && rest[0] === "up") || (isDefinite && rest.length === 0);
+  const isMatters = isToolThing || isMatter(head);
+  return (
+    isKnown ||
+    ((isCaused || isMatters) && rest[0] === "up") ||
+    (isDefinite && isFinal) ||
+    (isMatters && rest.some(isValueWord))
+  );
 }
 
 /** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */

@@ -6,7 +6,7 @@ const SHORT_FOR: Record<string, string> = { ve: "have", re: "are", m: "am", ll: 
 const BEFORE_NOT: Record<string, string> = { ca: "can", wo: "will", sha: "shall" };
 const NEVER_OWNS = /^(?:it|that|he|she|there|here|what|who|everything|nothing|where|how)$/;
 const AFTER_IS =
-  /^(?:been|being|all|now|already|just|not|on|in|with|off|down|good|complete|successful(?:ly)?|officially|yours)$/;
+  /^(?:been|being|all|now|already|just|not|on|in|with|off|down|good|complete|successful(?:ly)?|officially|yours|active|live)$/;
 
 /** Lower-case words and the marks that part clauses, with contractions written out and no possessive endings. */
 export function tokensOf(text: string): string[] {
