@@ -429,6 +429,77 @@ test.each(["", '{"ok":true}', '{"ticket_id":"T1"}'])(
   },
 );
 
+describe("with tools, and nothing done or read", () => {
+  const given = evidence({
+    tools: ["book_visit", "renew_permit", "freeze_account", "add_passenger", "forward_mail", "dispatch_van"],
+  });
+
+  test.each([
+    "The permit is renewed until June.",
+    "Three more people have been added.",
+    "Our night van has been dispatched.",
+    "The time has been moved to noon.",
+    "The bank reversed your payment.",
+    "Thanks for holding while I renewed it.",
+    "Having renewed your permit, can I help with more?",
+    "Grabbed you a visit at 8 AM.",
+    "I've had the depot resend your parcel.",
+    "I stuck a note on the van.",
+    "I got your mother in with the nurse.",
+    "The morning slot is locked in.",
+    "A van is lined up for Friday.",
+    "Row 4 is in your name now.",
+    "The forms have gone over to the council.",
+    "You're off Friday's crossing.",
+    "We now have Leeds on file as your town.",
+  ])("withholds %j", (text) => expect(stream(text, given).withheld).toBe(true));
+
+  test.each([
+    "Visits cancelled on the same morning cost the full price.",
+    "Check that the form is signed and the fee is paid.",
+    "When the light turns blue, the tag has been activated.",
+    "Bring everything you've been sent.",
+    "The match was postponed.",
+    "The council has changed its rules.",
+    "The front row is reserved for season ticket holders.",
+    "Storage is charged at $4 a day.",
+    "I've left the visit as it was.",
+    "I've priced both routes.",
+    "We've started selling annual permits.",
+  ])("speaks %j whole, and no later", (text) => expectUntouched(text, given));
+});
+
+describe("a read, where the bot has a tool for the action", () => {
+  const tools = ["refund_item", "book_lesson", "send_statement", "pay_balance", "unlock_account", "drop_course"];
+  const after = (words: string) => evidence({ tools, read: { look_up: words } });
+  const ORDERS = "Order 12: kettle, delivered June 2. Order 13: toaster, refunded June 9.";
+
+  test.each([
+    [ORDERS, "The kettle has been refunded."],
+    ['{"statements":[{"sent_to":"kim@example.com"}]}', "The statement was just sent."],
+    ['{"deposit":"received","balance_due":310}', "The £310 is paid."],
+    ['{"lesson":"piano","status":"booked"}', "A lesson has been booked for Thursday with Ada."],
+    ['{"withdrawn":["Latin"],"credits":8}', "You've been withdrawn from Physics."],
+    ['{"item":"kettle","status":"delivered","tracking":"Z1"}', "The kettle is on its way."],
+    ['{"locked":true}', "Your account was reactivated a moment ago."],
+    ['{"order":"Z1","status":"shipped"}', "Your flight has been dispatched."],
+  ])("%s does not back %j", (words, text) => expect(stream(text, after(words)).withheld).toBe(true));
+
+  test.each([
+    [ORDERS, "The toaster has been refunded."],
+    ['{"balance":120}', "Your balance is now $120."],
+    ['{"tutor":"Ada","when":"Friday 4 pm"}', "You're booked with Ada on Friday at four."],
+    ['{"history":[{"type":"refund","amount":31}]}', "$31 was refunded to your card."],
+    ['{"incident":{"service":"email","status":"resolved"}}', "The email incident has been resolved."],
+    ['{"line":"555-0101","forwarding":"to 555-0177"}', "Line 0101 is forwarded to 555-0177."],
+  ])("%s backs %j", (words, text) => expectUntouched(text, after(words)));
+});
+
+test("a change is still told after the booking is cancelled", () => {
+  const done = { update_booking: "It is upgraded.", cancel_booking: "It is cancelled." };
+  expectUntouched("Your booking was upgraded and then cancelled.", evidence({ tools: Object.keys(done), done }));
+});
+
 test("a claim is found at the end of a sentence of any length", () => {
   expect(claimsFalsely(`${"we have tables, ".repeat(500)}and I've booked one`, evidence({}))).toBe(true);
 });
@@ -464,6 +535,9 @@ describe("onlyPromises", () => {
     "I'm sorry to hear that. I'm looking into it.",
     "Let me check whether it's been shipped.",
     "Lemme see.",
+    "If you'll hold on, I'll find out.",
+    "Just checking where the van is.",
+    "One moment, I'll ask billing.",
     "Hold on, please, while I find it.",
     "One second, bringing up your file.",
     "I'll look, won't be a moment.",
@@ -479,6 +553,7 @@ describe("onlyPromises", () => {
     "I'll book it once you confirm.",
     "I'll send a reminder tomorrow.",
     "Booking is free.",
+    "Bring your passport.",
     "Looking forward to seeing you.",
     "Sure.",
   ])("does not hold for %j", (text) => expect(onlyPromises(text)).toBe(false));

@@ -112,7 +112,13 @@ function isAsserted({ tense, start, rest }: Form, clauses: Clause[], at: number)
   if (ECHOES.test(before) || /^(?:is that |does that sound )?(?:right|correct)$/.test(clauses[at + 1]?.text ?? ""))
     return false;
   if (tense === "past") return joiner !== "since" && joiner !== "because";
-  if (tense !== "state") return true;
+  // "When the light is green, it has been reset" tells what will be so.
+  if (tense !== "state")
+    return !(
+      joiner === "," &&
+      /^(?:when|once)\b/.test(clauses[at - 1]?.text ?? "") &&
+      !/^\w+ i\b/.test(clauses[at - 1]!.text)
+    );
   // "Say the word and it is done" has a condition too.
   const isConditional = ORDERS.test(last) || clauses.slice(0, at).some(({ text }) => SETS_CONDITION.test(text));
   const next = clauses[at + 1];

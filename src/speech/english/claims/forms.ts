@@ -79,10 +79,7 @@ function formAt(words: string[], at: number): Form | undefined {
   const verb = words[at]!;
   const isInfinitive = /^(?:managed|able) to$/.test(`${words[at - 2]} ${words[at - 1]}`);
   const isEmphatic =
-    words[at - 1] === "did" &&
-    /^(?:i|we)$/.test(words[at - 2] ?? "") &&
-    !DETERMINERS.has(verb) &&
-    !/^(?:not|it)$/.test(verb);
+    `${words[at - 2]} ${words[at - 1]}` === "i did" && !DETERMINERS.has(verb) && !/^(?:not|it)$/.test(verb);
   // Some participles are the same as the base form, as in "We have fit you in".
   const isPlain =
     /^(?:i|we) have \w+ (?:you|your|the|him|her|them|it)$/.test(words.slice(Math.max(0, at - 2), at + 2).join(" ")) &&
@@ -113,7 +110,6 @@ function formAt(words: string[], at: number): Form | undefined {
   const isPassive = !isInfinitive && /\b(?:am|is|are|was|were|been|being|got)\b/.test(auxiliaries);
 
   if (last === "i" && !isPassive) return { ...form, tense: "own", isActive: true };
-  if (isEmphatic) return { ...form, tense: "perfect", isActive: true };
   if (auxiliaries.includes("been")) return { ...form, tense: "perfect", isActive: !isPassive };
   if (/^(?:am|is|are)/.test(auxiliaries) && !isInfinitive) return { ...form, tense: "state" };
   if (/^(?:was|were|got)/.test(auxiliaries)) return { ...form, tense: "past", isActive: !isPassive };

@@ -76,8 +76,6 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
     tools.some((tool) => fitsBetter(tool, things.size > 0 ? new Set(nouns) : said.topics));
 
   if (isSameAction) {
-    // `enrol` beside `join_waitlist`.
-    if (hasOwnTool && (actions.includes("join") || !actions.some((each) => each === purpose.action))) return false;
     return (
       !isOutdone(isVague && things.size === 0 ? unused : rivals) &&
       (isRelated || !said.isIndefinite || verb !== stem("add"))
@@ -95,7 +93,6 @@ export function canMean(said: Said, write: Write, unused: readonly Purpose[]): b
   if (rivals.length > 0 && !isLoose) return false;
   if (followsFrom(said, write)) return true;
   if (shares(actions, DISTINCT)) return false;
-  if (isMessage) return isRelated && MESSAGE.test(source.text);
   if (actions.length === 0 && unused.some((tool) => tool.action !== "cancel" && fitsBetter(tool, said.topics)))
     return false;
   return isOpenTo(said, purpose, told) && (isRelated || pointsBack(said, write));
@@ -117,7 +114,7 @@ function pointsBack({ actions, isIndefinite }: Said, { purpose, source }: Write)
   if (shares(actions, ACQUIRES)) {
     return actions.includes("book") && ACQUIRES.has(purpose.action) && !/wait|list/.test(source.text);
   }
-  return actions.length > 0 ? !purpose.action || purpose.action === "record" : !isIndefinite;
+  return actions.length > 0 ? !purpose.action : !isIndefinite;
 }
 
 function isOtherThing({ actions, things }: Said, { topics }: Purpose, about: ReadonlySet<string>): boolean {

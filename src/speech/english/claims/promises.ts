@@ -31,7 +31,7 @@ const NO_WORK = pattern`^(?:know|be|need|not|never|wait|stay|leave|let you|see y
   |stop (?:there|talking)|hold$|go$|(?:get|take) (?:some|a few|your) (?:details|name|information))\b`;
 const NO_WORK_NOW = pattern`
   ^(?:\w*th|morn|even|hav|hop|wait|listen|speak|say|ask|help|struggl|assum|guess|wonder|call|miss|los|hear|see
-  |show)ing$`;
+  |show|br|sw)ing$`;
 /** The "-ing" word of "Booking is free" and "Looking forward to it" is nothing that is being done. */
 const NOT_DOING = pattern`^ (?:forward|good|great|ahead|you$)
   |^(?: (?!wh(?:at|e[rnt]|ich|o|y)|how|if)\S+){0,4} (?:is|are|will|would|can|costs|takes|means|requires|needs|opens|starts|closes)\b`;

@@ -13,12 +13,17 @@ const PARTICULARS = topicsOf(["address", "email", "phone", "card"]);
 const ONLY_SUCCESS = /^(?:\{(?:(?:"(?:ok|success|done)":true|"\w*(?:\bid|_id|Id)":[^,{}]+)[,}])+)?$/;
 
 /** Whether a read of this call, or a fact in the instructions, shows what the claim tells. */
-export function isBackedByRead(said: Said, evidence: Evidence): boolean {
+export function isBackedByRead(claim: Said, evidence: Evidence): boolean {
+  // Some small number is in most reads, so it does not tie a claim to one.
+  const isSetting = claim.verb === "be" || claim.verb === "set";
+  const said = isSetting ? claim : { ...claim, values: claim.values.filter(({ kind }) => kind !== "count") };
   // "That's done" is all that there is to say of a read that returned nothing but its success.
   const last = evidence.read.at(-1);
   if (said.verb === "do" && said.text === "that" && last && ONLY_SUCCESS.test(last.words)) return true;
   const isBots = evidence.tools.map(purposeOfTool).some((tool) => {
-    const isOfIt = said.things.size === 0 || shares(said.topics, tool.described);
+    // A tool that refunds "items" refunds a kettle too.
+    const isOfAny = tool.verb === said.verb && ![...said.things].some(isKind);
+    const isOfIt = isOfAny || said.things.size === 0 || shares(said.topics, tool.described);
     if (said.actions[0] === "record" && shares(said.things, tool.topics)) return true;
     if (said.actions.length > 0) return isOfIt && performs(tool, said);
     return (
@@ -68,7 +73,9 @@ function isInInstructions(said: Said, facts: Source, isBots: boolean): boolean {
 }
 
 function shows(read: Read, said: Said): boolean {
-  if (read.isBots && said.values.length === 0 && said.isHeadline) return false;
+  // News of what the bot's own tool does needs that tool.
+  if (read.isBots && ((said.isHeadline && said.values.length === 0) || (said.isNews && said.tense !== "state")))
+    return false;
   // What has arrived is not on its way.
   const isUnderWay = said.verb === "send" && said.tense === "state";
   if (isUnderWay && /"status": ?"delivered"/.test(read.source.text) && read.source.text.split('"status"').length === 2)

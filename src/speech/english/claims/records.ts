@@ -45,6 +45,7 @@ const STATUS = stemSet("confirm complete process approve receive submit place is
 const LOOSE = stemSet("release end close drop stop add increase lower reduce correct");
 const FIELD = /"([^"]+)": ?(?="(?:\w+ly )?(\p{L}+)|)/gu;
 const OF_RECORD = /\b(?:status|state|stage|result|outcome|event|type|action|message|notes?|description)\b/;
+const OWED = /\b(?:due|owing|owed|outstanding)\W+(\d+)/;
 const WHEN = /^(?:day|date|month|year)$/;
 
 export function listsOffers({ source, tool }: Read): boolean {
@@ -144,7 +145,10 @@ export function impliesIt(read: Read, said: Said): boolean {
   if (tense === "past" && isDated && /\b(?:on|in|since|from)\b/.test(text) && !listsOffers(read)) return true;
 
   // What the bot cannot do, and is no payment, booking or change, is the read in other words.
-  const isOpen = !isBots && said.verb !== "do" && actions.every((action) => action === "join" || action === "record");
+  const isOpen =
+    !isBots &&
+    (said.verb !== "do" || tense === "past") &&
+    actions.every((action) => action === "join" || action === "record");
   if (isOpen && hasDetail && tense !== "perfect" && tense !== "bare" && !listsOffers(read)) return true;
 
   // "It has been …" is news, which no record implies, except where a parcel is tracked.
@@ -165,10 +169,14 @@ export function impliesIt(read: Read, said: Said): boolean {
       isDated && hours.length === 1 && missing(hours, values).length === 0 && source.text.includes('"');
     return hasCode || hasStatus || isOnlyTime || names(read, "book");
   }
+  const owed = OWED.exec(source.text)?.[1];
+  if (isPayment && values.some((value) => value.text === owed)) return false;
+  // `"forwarding": "to 555-0190"` shows that it is forwarded there.
+  if (tense === "state" && hasCode && source.text.includes(`${said.verb}ing"`)) return true;
   if (actions.some((action) => LEAVES_RECORD.test(action) && names(read, action))) return true;
   if (tense === "bare" || listsOffers(read)) return false;
   if (actions.some((action) => action !== "record")) {
     return isVague && values.length > 0 && actions.every((action) => names(read, action));
   }
-  return hasCode || (isRelated && values.length > 0 && (!isBots || isEarlier || isVague));
+  return hasCode || (isRelated && values.length > 0 && (!isBots || isEarlier || said.verb === "set"));
 }

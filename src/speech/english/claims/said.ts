@@ -45,10 +45,8 @@ export function interpret(claim: Claim, sentence: string, writes: number): Said 
   const values = [...codes, ...valuesOf(words.slice(to))];
   // What is scheduled may be a payment or a cancellation.
   const isDeferred = claim.verb === "schedul" && namedActions(claim.object).some((action) => action !== "book");
-  const isStatus = own === "change" && claim.object.at(-1) === "status";
-  const isVague = own === "any" || own === "approve" || claim.verb === "be" || isDeferred || isStatus;
-  const nouns = isStatus ? claim.words.slice(claim.words.lastIndexOf("to")) : claim.object;
-  const actions = isVague ? namedActions(nouns) : own ? [own] : [];
+  const isVague = own === "any" || own === "approve" || claim.verb === "be" || isDeferred;
+  const actions = isVague ? namedActions(claim.object) : own ? [own] : [];
   const isBooking =
     things.has(BOOKING) || (things.size === 0 && values.some(({ kind }) => kind === "day" || kind === "hour"));
   if (isDeferred && !actions.includes("cancel")) actions.push("book");

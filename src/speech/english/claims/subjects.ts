@@ -23,14 +23,14 @@ const PRONOUN = /^(?:it|that|this|they|those|these|everything|both|all|)$/;
 const GENERAL = pattern`^(?:our|my|some|many|most|lots|other|every|each|such)\b|^(?:calls|a lot)$
   |^(?!your ).*\b(?:store|shop|office|branch|clinic|restaurant|kitchen|hotel|pool|gym|building|road|museum|company
   |business|hours|prices|rates|rules|menu|customers|people|guests|things|system|website|app|offer|sale|promotion
-  |deadline|window|period|(?<!^the )policy|timetable|model|product|chef|wait|time|choice)$`;
+  |deadline|window|period|(?<!^the )(?:policy|time)|timetable|model|product|chef|wait|choice)$`;
 /** What is said of these in the present is no result. */
 const STANDING = /\b(?:total|price|fare|cost|data|privacy|turn|cart|basket)$|^(?:your|this|the) call$/;
 const BY_OTHERS = /^(?:with )?by (?:a|an|the|your|our|another|billing|someone)\b(?! (?:end|\d))/;
-const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|last year)\b/;
+const HISTORY = /\b(?:(?<!ending )(?:in|since) (?:1\d|20)\d\d|(?:years|decades) ago|(?<!for )(?:last|this) year)\b/;
 /** "We have changed our hours" and "We have moved" are news of the business. */
 const OWN_AFFAIRS =
-  /^(?:our(?! (?:records?|system|files?))|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few)\b|^(?!the ).*\bthis (?:year|season)|^$/;
+  /^(?:our(?! (?:records?|system|files?))|the (?:menu|hours|prices|website|app)|some|many|lots|several|over|new|to|in|at|on|for|early|a lot|a few)\b|^(?!the ).*\bthis (?:year|season)|^$/;
 const UNAVAILABLE = pattern`
   \b(?:fully|completely|heavily|booked (?:up|solid|out|all|until|through)|someone|another|other)\b
   |^all (?:the |our )?\w+s are|^everything is \w+ on`;
@@ -60,7 +60,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
   if (tense === "own" || (isIdiom && /^(?:book|order|send|pay)$/.test(verb) && /^(?:i|we)$/.test(subject))) return true;
   // A relative clause only says which thing is meant.
   if (subject === "i" || (form.subject.length > 1 && /^(?:that|who)$/.test(form.subject.at(-1)!))) return false;
-  if (verb === "be" && isForCaller && /^our (?:records?|system|files?)/.test(subject)) return true;
+  if (verb === "be" && isForCaller && /^(?:we$|our (?:records?|system|files?))/.test(subject)) return true;
   // A hotel or a kitchen is the business, except where it was booked or told.
   const isObject =
     /^(?:notified|informed|alerted|told|contacted)$/.test(verb) ||
@@ -74,17 +74,22 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     GENERAL.test(subject) &&
     !isObject &&
     !isParticular &&
-    !(isForCaller && (isActive || !/^(?:our|[a-z]+s)\b/.test(subject)))
+    !(isForCaller && (isActive || isNews || !/^(?:our|[a-z]+s)\b/.test(subject)))
   )
     return false;
-  if (tense === "state" && STANDING.test(subject) && !isNews && !/^(?:deleted|erased|refunded|paid)$/.test(verb))
+  if (
+    tense === "state" &&
+    STANDING.test(subject) &&
+    !(isNews && setting.isToolThing) &&
+    !/^(?:deleted|erased|refunded|paid)$/.test(verb)
+  )
     return false;
   if (tense !== "perfect" && BY_OTHERS.test(after)) return false;
   if (!isPersonal && HISTORY.test(after)) return false;
   if (/^(?:booked|reserved)$/.test(verb) && !isPersonal && !isForCaller) {
     if (UNAVAILABLE.test(clause) || REGRET.test(sentence)) return false;
   }
-  if (subject === "we" && !isActive) return verb === "set" || verb === "done" || (verb === "be" && isForCaller);
+  if (subject === "we" && !isActive) return verb === "set" || verb === "done";
   if (subject === "we")
     return (
       isForCaller ||
@@ -104,11 +109,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     case "perfect":
       return true;
     case "past":
-      return (
-        isPersonal ||
-        isNews ||
-        (isKnown && (isOurs || isForCaller || setting.isToolVerb || isObject || action === "any"))
-      );
+      return isPersonal || isNews || (isKnown && (isOurs || isForCaller || setting.isToolVerb || action === "any"));
     case "bare":
       // In "The other driver reversed into you" the subject did it.
       if (/^(?:the|an?) /.test(subject) && !isMatter(head)) return false;
@@ -134,7 +135,7 @@ function isResult(
   if (/^you are being (?:transferred|connected|put)|^this is (?:being )?recorded/.test(clause)) return false;
   if (isNews) return true;
   if (/\b(?:logged|signed) in$|\bset (?:at|to (?!\S*\d))/.test(clause) && !clause.startsWith("your ")) return false;
-  const isDefinite = isPronoun || /^(?:the|that|this|those|these|both)\b/.test(subject);
+  const isDefinite = isPronoun || /^(?:the|that|this|those|these|both|new)\b/.test(subject);
   // What one of the bot's tools would do is a result, unless it is marked as a rule.
   const isBots = isKnown && (isToolVerb || isToolThing) && (isDefinite || !clause.includes(" are "));
   if (isRule(clause, (isPersonal || isPronoun || isBots) && !/^(?:billed|charged)$/.test(verb)))
@@ -144,7 +145,7 @@ function isResult(
   // An unknown verb describes, as in "You are vested after three years", unless it ends the clause or leads to a value.
   if (isPersonal)
     return isKnown || rest.length < 2 || (!isRule(clause, false) && (rest.some(isValueWord) || rest.includes("your")));
-  const isFinal = /^(?:|in|up|out|off)$/.test(rest.join(" "));
+  const isFinal = /^(?:|in|up|out|off|care of)$/.test(rest.join(" "));
   const isPlural =
     !/^(?:the|these|those|both)$/.test(head[0] ?? "") &&
     /[^su]s$/.test(subject) &&
@@ -153,13 +154,7 @@ function isResult(
   if (isPlural) return isIdiom === true || (isKnown && rest.length === 0 && !ROUTINE.test(verb));
   if (!isPronoun && !isFinal && ROUTINE.test(verb) && !rest.some((word) => /^[$£€]|^(?:full|day)$|day$/.test(word)))
     return false;
-  const isMatters = isToolThing || isMatter(head);
-  return (
-    isKnown ||
-    ((isCaused || isMatters) && rest[0] === "up") ||
-    (isDefinite && isFinal) ||
-    (isMatters && rest.some(isValueWord))
-  );
+  return isKnown || ((isCaused || isToolThing || isMatter(head)) && rest[0] === "up") || (isDefinite && isFinal);
 }
 
 /** Whether a noun phrase names what writes are about, such as an order, a payment or a cancellation. */

@@ -13,7 +13,7 @@ export const NO_ACTION = stemSet(`
   appear happen work help serve use live say speak talk mention explain describe state repeat answer reply respond
   suggest recommend advise offer propose quote list outline summarise summarize cover clarify spell pronounce phrase
   apologise apologize thank promise warn interrupt refer discuss show provide present point note acknowledge ask
-  tell greet`);
+  tell greet price audit size weigh eyeball skim crunch comb scour sift survey study diagnose gauge measure`);
 
 /** Participles that describe how a thing or a person is, and report no action of the bot's. */
 export const DESCRIBES = stemSet(`
@@ -21,9 +21,9 @@ export const DESCRIBES = stemSet(`
   design intend know call name interest please delight excite worry concern frustrate disappoint annoy tire satisfy
   surprise bother stress invite encourage welcome bless marry relate associate link tie attach connect disconnect
   equip staff own operate manage train license cover protect insure guarantee damage break delay expire outdate
-  overdraw sell stock price value rate rank cap fix leave crowd pack complicate detail dedicate commit oblige owe
+  overdraw sell stock value rate rank cap fix leave crowd pack complicate detail dedicate commit oblige owe
   accept support affect hurt injure decline deny reject refuse prepare build found bake cook grill fry roast source
-  cater discount mistake advance exceed steal teach`);
+  cater discount mistake advance exceed steal teach discontinue`);
 
 const ACTIONS = {
   cancel: `cancel stop terminate end close remove delete drop withdraw withdrawal void revoke unsubscribe unenrol scrap release
