@@ -67,7 +67,7 @@ export function isAboutThisCall(form: Form, setting: Setting): boolean {
     (tense !== "state" && /^(?:booked|reserved)$/.test(verb));
   const action = ACTION_OF.get(stem(verb));
   // A tool's own verb, said of one thing, tells of this call. Hours and menus change by themselves.
-  const isOne = setting.isToolVerb && !/s$/.test(subject) && action !== "change" && action !== "any";
+  const isOne = setting.isToolVerb && !subject.endsWith("s") && action !== "change" && action !== "any";
   const isCounted = tense === "perfect" && (isValueWord(head[0]) || /^(?:an?|both)$/.test(head[0] ?? ""));
   const isParticular = !isActive && (isOne || isCounted || (isIdiom === true && subject.includes("new")));
   if (
