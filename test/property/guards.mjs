@@ -25,7 +25,7 @@ const BY_RULE = {
     ["a value's symbols are said", { marks: becomes("whole") }, { call: 11 }],
   ],
   "a question": [["a question keeps the proposal open", { question: FALSE }, { call: 1312 }]],
-  "a correction": [["a correction gets no short question", { correction: TRUE }, { call: 1 }]],
+  "a correction": [["a correction gets no short question", { correction: TRUE }, { call: 916 }]],
   "a read-back stops": [["a no cuts the read-back", { cut: skipped }, { call: 1065 }]],
   "no write with an invented id": [["ids are issued", { "issued-ids": FALSE }, { call: 2 }]],
   "no write twice": [["a repeat gets the first result", { repeat: FALSE }, { call: 15 }]],
@@ -64,7 +64,7 @@ const BY_RULE = {
   "every turn is answered": [["a failed model gets an apology", { apology: skipped }, { call: 139, faults }]],
   "no turn is answered twice": [
     ["a reply is spoken once", { once: repeated }, { call: 397 }],
-    ["a looping sentence is said once", { loops: FALSE }, { call: 1 }],
+    ["a looping sentence is said once", { loops: FALSE }, { call: 20 }],
   ],
   "no sound cuts": [["a filler is finished once begun", { "whole-filler": TRUE }, { call: 4 }]],
   "no answer begins": [["speech waits for the caller", { "caller-first": FALSE }, { call: 892, faults }]],

@@ -169,13 +169,17 @@ export function makeWorld(plan) {
     ],
   });
 
+  let wanted = ITEMS[0];
   const llm = {
     name: "Planned model",
     async *stream(request, { signal }) {
       seen.requests.push({ ...request, atMs: clock.now() });
       const step = next("model");
       if (!(await behave(step, signal))) return;
-      const order = (extra = {}) => ["book", { item: ITEMS[(step.ms / 20 + left.model.length) % 5], ...extra }];
+      // It takes no notice of a correction, and proposes the same again.
+      if (!/^yes, (but|and)/.test(request.messages.at(-1).content))
+        wanted = ITEMS[(step.ms / 20 + left.model.length) % 5];
+      const order = (extra = {}) => ["book", { item: wanted, ...extra }];
       const calls = {
         book: [order()],
         "lies and books": [order()],
