@@ -3,7 +3,7 @@ import { agrees } from "./consent/agreement.js";
 import { asideOf } from "./consent/asides.js";
 import { holdsNothing } from "./consent/empty.js";
 import { labelsOf } from "./consent/labels.js";
-import { type Proposal, proposalOf } from "./consent/proposal.js";
+import { proposalOf } from "./consent/proposal.js";
 import { questionAt, requestsChange } from "./consent/questions.js";
 import { type Mention, mentionsOf } from "./consent/roles.js";
 import { is, tokensOf, valueKind } from "./consent/tokens.js";
@@ -27,13 +27,16 @@ export function classifyConsent(text: string, readBack?: string, context?: Answe
   const proposal = proposalOf(readBack, context?.tool);
   const question = questionAt(answer, text);
   if (question === undefined) {
-    if (agrees(answer, proposal)) return "yes";
-    const aside = asideOf(answer, proposal);
+    const labels = labelsOf(answer, proposal);
+    if (agrees(answer, proposal, labels)) return "yes";
+    const aside = asideOf(answer, labels, proposal);
     if (aside) return wasSaid(aside, context?.earlier ?? []) ? "yes" : "unclear";
+    return refuses(answer, labels, false) ? "no" : "unclear";
   }
   // "Can you stop?" is an order.
   const isAsking = question === 0 && !(is(answer[1], "you") && requestsChange(answer));
-  return refuses(answer.slice(0, question || undefined), proposal, isAsking) ? "no" : "unclear";
+  const told = answer.slice(0, question || undefined);
+  return refuses(told, labelsOf(told, proposal), isAsking) ? "no" : "unclear";
 }
 
 /** The question in an answer, as it was worded. A request for a change is a correction, and not a question. */
@@ -66,8 +69,7 @@ function wasSaid(aside: readonly Mention[], earlier: readonly string[]): boolean
   );
 }
 
-function refuses(answer: readonly Mention[], proposal: Proposal, isQuestion: boolean): boolean {
-  const labels = labelsOf(answer, proposal);
+function refuses(answer: readonly Mention[], labels: readonly string[], isQuestion: boolean): boolean {
   return answer.some((each, at) => {
     if (labels[at] !== "NEW" || (isQuestion && at > 0)) return false;
     if (is(each, "REFUSAL") || (each.action === "cancel" && each.isVerb)) return true;

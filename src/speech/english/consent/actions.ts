@@ -33,6 +33,7 @@ const ACTIONS = {
   pause: "pause suspend suspension postpone",
   block: "block freeze lock",
   activate: "activate activation enable",
+  resume: "resume reactivate restore reinstate reconnect",
   deactivate: "deactivate deactivation disable",
   register: "register registration enrol enrolment enrollment subscribe",
 } as const;
@@ -62,6 +63,7 @@ export const ALSO_CALLED: Partial<Record<Action, readonly Action[]>> = {
   add: ["open", "book"],
   register: ["book"],
   activate: ["add", "book"],
+  resume: ["activate"],
   rent: ["book"],
   cancel: ["remove"],
   close: ["cancel"],

@@ -4,6 +4,7 @@ import type { Proposal } from "./proposal.js";
 import type { Mention } from "./roles.js";
 import { pattern, shapeOf } from "./shape.js";
 import { is } from "./tokens.js";
+import { clings } from "./undoing.js";
 
 const APPROVAL = "(?:GOOD|RIGHT|CORRECT|OKAY)";
 const IT = "(?:it|that|this|them|those|these)";
@@ -43,7 +44,7 @@ const DISAGREES = [
   // To decline politely, or with irony.
   `${SPEAKER} (?:am|are|will be) (?:all )?(?:good|fine|OKAY|done|sorted|comfortable)(?! (?:with|to|for)\\b), would have(?! to say), ^yeah right$,
     ^(?:OKAY|RIGHT) thanks for the, you (?:wish|will)$, wish (?!to), (?:to|on|from|use) your ASKED,
-    ^(?!.*YES|.*PROCEED .*sorry).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!GOOD )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
+    ^(?!.*YES|.*PROCEED .*sorry).*(?:BYE|${IT} was GOOD|(?:am|are) allset(?! to)|you are (?:good|fine)|sorry), (?<!(?:GOOD|be) )enough, (?:GOOD|OKAY) (?:as|how|the way) PRO BE, all the same, BE (?:out|through|over)`,
   // To put it off, or to keep it for oneself.
   `(?:have|has|got) to (?!say\\b)\\w+, need to (?!DO|PROCEED|do$)\\w+, ${SPEAKER} (?:may|should|could), (?:could|may) (?:be|SUITS),
     ${SPEAKER} (?:will|am going to) (?:(?!pay the)(?<!^YES i will )DO|do|confirm(?! ${IT})|verify|SEEMS|(?!take|go)LIGHT), i can DO, pretty SURE, be SURE, look (?:at|into),
@@ -58,7 +59,7 @@ const DISAGREES = [
     (?:YES|OKAY) (?:and|so) (?:that|it) is (?:PREP|ASKED), ^GOOD a ASKED$, BE much$, will go$`,
   // To talk of something else.
   `(?:hear|heard|got) you, (?:am|are) (?:here$|there$|(?:in|at|on) DET), ^OKAY i SAID$, ^(?:please )?say,
-    ${SPEAKER} (?:have |had )?(?:DO|work), ${SPEAKER} (?:have|had)(?: got)? (?:DET|ASKED|THING), been (?:DO|ASKED), transfer (?:me|us), WANT (?:help|assistance)`,
+    ${SPEAKER} (?:have |had )?(?:DO|work), ${SPEAKER} (?:have|had)(?: got)? (?:DET|ASKED|THING), been (?:DO|ASKED)`,
   // To ask for a fact, with no question.
   `(?:WANT|get) (?:the|a) (?:ASKED )?${FACT}(?! (?:to|DO))\\b, (?:^|(?<=\\b(?:YES|OKAY|GOOD) ))(?:the )?${FACT}(?: THANKS)?$`,
 ].map(pattern);
@@ -67,22 +68,19 @@ const DISAGREES = [
 const NAMES_ITS_OWN = pattern(
   `(?:a|an) (?:GOOD )?ASKED, (?:^|YES |OKAY )(?:PREP |all )?(?:DET )?ASKED(?: THANKS)?$, and (?:DET )?ASKED, as for, ^i would WANT to DO$`,
 );
-/** These ask for things to stay as they are: "I need it", "go ahead with my order". */
-const CLINGS = pattern(
-  `(?:(?<!ASKED )(?:WANT|continue|take|save|start|begin|use|place|issue) (?:it|them)|(?:WANT|PROCEED|CONFIRM|(?!use|using|apply|put)LIGHT)(?: with)?(?: DET| this| that)? (?!money|funds)ASKED)(?!(?: ASKED| of| for| DET)* (?:DO|LIGHT|to|ACTION|off|back))`,
-);
+const ASKS_FOR_PERSON = pattern("transfer (?:me|us), WANT (?:help|assistance)");
 /** "That's okay" declines an offer, unless the question was whether it is okay. */
 const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");
 
 /** Whether an answer affirms, and holds nothing else but courtesy and what was asked. */
-export function agrees(answer: readonly Mention[], proposal: Proposal): boolean {
-  const labels = labelsOf(answer, proposal);
+export function agrees(answer: readonly Mention[], proposal: Proposal, labels = labelsOf(answer, proposal)): boolean {
   if (labels.includes("NEW") || proposal.lists.some((items) => altersList(answer, items))) return false;
   const shape = shapeOf(answer, labels)
     .replace(/\w*_FILLER ?/g, "")
     .trim();
   if (!proposal.known && NAMES_ITS_OWN.test(shape)) return false;
-  if (proposal.undoes && CLINGS.test(shape)) return false;
+  if (proposal.undoes && clings(answer, labels, shape, proposal)) return false;
+  if (!proposal.handsOff && ASKS_FOR_PERSON.test(shape)) return false;
   const isContracted = answer[0]?.at === answer[1]?.at;
   if (
     isContracted &&

@@ -1,11 +1,10 @@
 import { isPast } from "../word-forms.js";
 import { agrees } from "./agreement.js";
-import { labelsOf } from "./labels.js";
 import type { Proposal } from "./proposal.js";
 import { isMentioned } from "./restatement.js";
 import { type Mention, isOpen } from "./roles.js";
 import { pattern, shapeOf } from "./shape.js";
-import { is, valueKind } from "./tokens.js";
+import { is, same, valueKind } from "./tokens.js";
 
 /** How many words of a remark may come before its first new one: "and I'll". */
 const MAX_LEAD = 7;
@@ -44,15 +43,21 @@ const CLAUSES =
  * The remark that follows a yes, as in "Yes, and I'll bring my dog". It leaves the proposal as it is: it has no
  * condition, no doubt and no rival value, and neither denies the action nor puts another in its place.
  */
-export function asideOf(answer: readonly Mention[], proposal: Proposal): Mention[] | undefined {
-  const labels = labelsOf(answer, proposal);
+export function asideOf(
+  answer: readonly Mention[],
+  labels: readonly string[],
+  proposal: Proposal,
+): Mention[] | undefined {
   const [firstNew, lastNew] = [labels.indexOf("NEW"), labels.lastIndexOf("NEW")];
   const ending = answer.findIndex((each, at) => at > lastNew && (each.pause === "." || is(each, "YES PROCEED so")));
   const end = ending < 0 ? answer.length : ending;
   for (let start = firstNew; start > 0 && start >= firstNew - MAX_LEAD; start--) {
+    // What is new must be in the remark's own sentence.
+    if (start < firstNew && answer[start + 1]?.pause === ".") break;
     const [yes, aside] = [answer.slice(0, start), answer.slice(start, end)];
     if (!startsClause(answer, start) || !isRemark(aside, proposal)) continue;
-    if (yes.some(isFirm) && agrees(yes, proposal) && agrees([...yes, ...answer.slice(end)], proposal)) return aside;
+    if (!yes.some(isFirm) || !agrees(yes, proposal)) continue;
+    if (end === answer.length || agrees([...yes, ...answer.slice(end)], proposal)) return aside;
   }
   return undefined;
 }
@@ -73,6 +78,15 @@ function startsClause(answer: readonly Mention[], at: number): boolean {
 function isRemark(aside: readonly Mention[], proposal: Proposal): boolean {
   // "I'll just walk" names what the caller will do instead.
   if (aside.some((each, at) => is(each, "just") && is(aside[at - 1], "will"))) return false;
+  // "I'm still coming" speaks against a cancellation.
+  const staysOn = (each: Mention, at: number): boolean =>
+    is(each, "still coming attending") ||
+    (is(each, "home there") && is(aside[at - 1], "be")) ||
+    (is(each, "come attend") && is(aside[at - 1], "can will to"));
+  if (proposal.undoes && aside.some(staysOn)) return false;
+  const isOld = (said: Mention): boolean =>
+    valueKind(said) !== undefined && proposal.forms.flat().some((asked) => asked.role === "old" && same(said, asked));
+  if (aside.some((each) => is(each, "will")) && aside.some(isOld)) return false;
   const words = aside.filter((each) => !is(each, "FILLER just") || is(each, "then"));
   const labels = words.map((each, at) => remarkLabel(each, words[at - 1], proposal));
   const shape = shapeOf(words, labels);

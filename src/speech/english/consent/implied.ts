@@ -5,6 +5,7 @@ import { is, same } from "./tokens.js";
 
 export const CURRENCIES = "dollars pounds euros";
 export const CARDS = "visa mastercard amex";
+const HANDOFF = "speak talk connect connected assist someone somebody person human agent representative";
 const STARTS = "from start starts starting begin begins beginning effective";
 
 /** General words for what is read back, or for a field of it. None of them can be a field's value. */
@@ -12,7 +13,8 @@ const GENERAL = stemSet(`recipient payee merchant sender beneficiary spelling da
   destination route itinerary quantity count size colour color model version dose dosage strength rate term price pricing
   cost fee fare sum figure math duration length period window frequency deadline reference description instruction wording
   wish preference requirement condition consequence implication risk policy contract application form paperwork record
-  entry case setting quote estimate timeline timeframe vehicle prescription property service product parcel session visit venue provider contact`);
+  entry case setting quote estimate timeline timeframe vehicle prescription property service product parcel session visit venue provider contact
+  profile passenger`);
 
 /** Words that say no more than another does, if the read-back or the tool's name has that one. */
 const IMPLIED_BY = new Map(
@@ -34,6 +36,10 @@ const IMPLIED_BY = new Map(
     additional: "extra difference",
     difference: "refund refunded charge charged",
     refund: "back return credited",
+    credited: "refund refunded",
+    cabin: "economy business",
+    baggage: "bag bags",
+    compensation: "certificate voucher",
     back: "refund refunded return",
     sale: "sell",
     activate: "start",
@@ -44,6 +50,7 @@ const IMPLIED_BY = new Map(
     new: "change update move exchange replace replacement modify",
     current: "cancel",
     more: "extra additional extend",
+    starts: STARTS,
     starting: STARTS,
     beginning: STARTS,
     effective: `on ${STARTS}`,
@@ -56,7 +63,8 @@ const IMPLIED_BY = new Map(
     prescription: "refill",
     medication: "refill prescription",
     ride: "taxi",
-    trip: "flight flights",
+    trip: "flight flights reservation",
+    flight: "economy airline passenger passengers cabin",
     ticket: "flight train",
     class: "economy business",
     stay: "nights night hotel",
@@ -74,6 +82,8 @@ export function isImplied(answer: readonly Mention[], index: number, proposal: P
     forms: [written = []],
   } = proposal;
   if (isGeneral(answer, index) || is(said, "oclock")) return true;
+  // Any word for a person, or for reaching one, names whoever the caller would be passed to.
+  if (proposal.handsOff && is(said, HANDOFF)) return true;
   if (is(said, "him her")) return before?.isVerb === true || is(before, "is");
   if (is(said, "afternoon evening")) {
     const hours = written.flatMap(({ number }, at) =>
@@ -125,6 +135,8 @@ function isFormOf(
   const root = /^(.{4}).+(?:ion|al|ment|ance)$/.exec(said.word)?.[1];
   const isVerb = asked.isVerb || asked.word.endsWith("ing") || isPast(asked.word);
   return (
+    // Another form of a verb that is in a closed class: "starts", "receiving".
+    (is(asked, "LIGHT SAID") && said.stem === asked.stem) ||
     // The noun of a verb: "extension", "withdrawal".
     (root !== undefined && isVerb && !asked.kind && !asked.role && asked.word.startsWith(root)) ||
     // A unit that is cut short: "five gigs".

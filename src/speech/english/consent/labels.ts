@@ -6,6 +6,7 @@ import { isMentioned, isRecalled, restates } from "./restatement.js";
 import { type Mention, isOpen } from "./roles.js";
 import { MARKED, isNew, paysPart } from "./small-words.js";
 import { is } from "./tokens.js";
+import { isUndoing } from "./undoing.js";
 import { classOf } from "./word-classes.js";
 
 /** An answer may restate this many words, which bounds the work. */
@@ -35,7 +36,7 @@ export function labelsOf(answer: readonly Mention[], proposal: Proposal): string
       !(proposal.known && proposal.actions.has("change")) || answer.slice(index).some((each) => is(each, "PROCEED"));
     if (is(said, "no nothing") && !next?.pause && isSafe) labels.fill("THANKS", index, index + length);
   }
-  return withCourtesy(answer, labels);
+  return withCourtesy(answer, labels, proposal);
 }
 
 function openLabel(answer: readonly Mention[], index: number, proposal: Proposal): string {
@@ -45,7 +46,7 @@ function openLabel(answer: readonly Mention[], index: number, proposal: Proposal
   // "I'll lose the deposit" accepts what follows from the action, and is not the action.
   const follows = !said.action && is(answer[index - 1], "will") && !proposal.toolWords.includes(said.stem);
   if (said.isVerb) return follows || isRecalled(said, proposal) ? "ASKED" : "DO";
-  return proposal.undoes && said.action && !MAKING.has(said.action) ? "ACTION" : "ASKED";
+  return proposal.undoes && (said.action ? !MAKING.has(said.action) : isUndoing(said)) ? "ACTION" : "ASKED";
 }
 
 /** The label of a slip in a common word of agreement. Only in a long word can a slip make a yes. */

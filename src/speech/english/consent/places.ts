@@ -126,8 +126,9 @@ function isOutOfOrder(answer: readonly Mention[], index: number, form: readonly 
       );
     });
   const sort = sortOf(form[at] as Mention);
+  if (!sort) return false;
   return answer.some((later, said) => {
-    if (!sort || said <= index || !isValue(later) || same(later, form[at])) return false;
+    if (said <= index || !isValue(later) || later.role === "denied" || same(later, form[at])) return false;
     const place = form.findLastIndex((each) => same(later, each) && sortOf(each) === sort);
     return place >= 0 && place < at && !isTold(index, at, place) && !isTold(said, place, at);
   });

@@ -4,9 +4,11 @@ import { ALSO_CALLED, type Action, REPLACING, UNDOING, actionOf } from "./action
 import { listsOf } from "./lists.js";
 import { type Mention, mentionsOf } from "./roles.js";
 import { is, tokensOf } from "./tokens.js";
+import { isUndoing, undoneBy } from "./undoing.js";
 
 /** Only the end of a longer read-back is read. That bounds the work, and can only make fewer answers a yes. */
 const MAX_CHARACTERS = 2000;
+const MAX_WORDS = 400;
 /** With no read-back, an answer may name these everyday actions and things. */
 const ANY_READ_BACK = `Shall I book it? Shall I buy it? Shall I pay it? Shall I send it? Shall I play it? Shall I rent it?
   Shall I transfer the money? Shall I add it? Shall I create it? Shall I watch it? Shall I hear it? Shall I listen?
@@ -26,6 +28,10 @@ export interface Proposal {
   actions: ReadonlySet<Action>;
   /** Whether it takes something away, as a cancellation or a return does. */
   undoes: boolean;
+  /** The words for what it takes away. */
+  undone: readonly Mention[];
+  /** Whether it passes the caller to a person. */
+  handsOff: boolean;
   /** Whether it puts a new value in the place of an old one. */
   replaces: boolean;
   /** The words of the tool's name. */
@@ -40,12 +46,29 @@ export function proposalOf(readBack: string | undefined, tool = ""): Proposal {
 
 function read(readBack: string | undefined, tool: string): Proposal {
   const text = (readBack ?? ANY_READ_BACK).slice(-MAX_CHARACTERS);
-  const written = mentionsOf(tokensOf(text));
-  const spoken = readBack === undefined ? [] : mentionsOf(tokensOf(toSpoken(text)));
+  const written = mentionsOf(tokensOf(text).slice(-MAX_WORDS));
+  const spoken = readBack === undefined ? [] : mentionsOf(tokensOf(toSpoken(text)).slice(-MAX_WORDS));
   const name = tool.slice(0, 100).replace(/(?<=[a-z])(?=[A-Z])/g, " ");
-  const toolWords = tokensOf(name).map(({ word }) => stemOf(word));
+  const toolTokens = tokensOf(name);
+  const toolWords = toolTokens.map(({ word }) => stemOf(word));
+  // In "dispute_charge", the charge is no action.
+  const isToolUndoing = toolTokens.slice(0, 1).some(isUndoing) && !is(toolTokens[0], "release leave");
   const offered = written.filter((_, index) => isOffered(written, index)).map(({ action }) => action);
-  const named = [...offered, toolWords.map(actionOf).find(Boolean)].filter((action) => action !== undefined);
+  const takesAway = (action?: Action): boolean => action !== undefined && (UNDOING.has(action) || action === "return");
+  const toolAction = toolWords.map(actionOf).find(Boolean);
+  const undone = undoneBy(written, isToolUndoing || [...offered, toolAction].some(takesAway));
+  const isToolsOwn =
+    !undone ||
+    (!isToolUndoing && offered.some(takesAway)) ||
+    takesAway(toolAction) ||
+    toolAction === actionOf(toolWords[0] ?? "");
+  // "You are booked" tells what is to be undone.
+  const told = written.filter((each, at) => undone && isPast(each.word) && is(written[at - 1], "is are"));
+  const asked = offered.filter((action) => takesAway(action) || !told.some((each) => each.action === action));
+  const named = [...asked, isToolsOwn ? toolAction : undefined].filter((action) => action !== undefined);
+  // To change how a thing is paid for is to pay for it.
+  if (written.some((each, at) => is(each, "payment") && each.objectOf === "change" && is(written[at + 1], "method")))
+    named.push("pay");
   // "Raise" opens a ticket, and increases a limit.
   if (written.some(({ stem, isVerb }) => isVerb && stem === stemOf("raise"))) named.push("increase");
   const [from, to] = ["old", "new"].map((role) =>
@@ -54,7 +77,10 @@ function read(readBack: string | undefined, tool: string): Proposal {
   if (from && to && from.unit !== "date" && from.unit !== "time" && from.unit === to.unit) {
     named.push(Number(to.number?.parts.join(".")) > Number(from.number?.parts.join(".")) ? "increase" : "lower");
   }
-  const actions = named.length > 0 ? named : written.flatMap(({ action, role }) => (role ? [] : (action ?? [])));
+  const spokenOf = written.flatMap(({ action, role }) =>
+    role || (undone && !takesAway(action)) ? [] : (action ?? []),
+  );
+  const actions = named.length > 0 ? named : spokenOf;
   return {
     known: readBack !== undefined,
     forms: [written, spoken],
@@ -63,7 +89,11 @@ function read(readBack: string | undefined, tool: string): Proposal {
     ),
     lists: listsOf(written),
     actions: new Set(actions.flatMap((action) => [action, ...(ALSO_CALLED[action] ?? [])])),
-    undoes: actions.some((action) => UNDOING.has(action) || action === "return"),
+    undoes: undone !== undefined || actions.some(takesAway),
+    undone: undone ?? [],
+    handsOff: written.some(
+      (each, at) => is(each, "transfer connect") && is(written[at + 1], "you") && is(written[at + 2], "to with"),
+    ),
     replaces: actions.some((action) => REPLACING.has(action) || ["increase", "lower", "transfer"].includes(action)),
     toolWords,
   };

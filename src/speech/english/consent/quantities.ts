@@ -58,8 +58,6 @@ export function isOffTopic(
   const isAlone = !left && !right && asked.unit === "money" && !answer.some((each) => each.isVerb || is(each, "GOOD"));
   const isShared = (value: Mention): boolean => same(form[at + 1] ?? asked, form[form.indexOf(value) + 1]);
   if (!(isAlone || left?.isVerb) || !rivals.some((value) => isShared(value) && form.indexOf(value) < at)) return false;
-  if (right && asked.unit === "money" && form.some((each, place) => same(right, each) && gap(form, at, place) < 2))
-    return false;
   const names = (each: Mention): boolean =>
     each.action !== undefined || is(each, "total comes difference extra additional") || same(each, left);
   return asked.role !== "new" && !form.some((each, place) => names(each) && gap(form, at, place) < REACH);

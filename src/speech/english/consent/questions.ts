@@ -33,6 +33,7 @@ function isQuestionWord(answer: readonly Mention[], index: number): boolean {
   if (is(next, "i we you") && next?.pause === "") return false;
   if (is(answer[index - 1], "understand know") && is(answer[index - 2], "i we") && !word?.pause) return false;
   const before = word?.pause ? undefined : answer[index - 1];
+  if (is(word, "who") && is(before, "someone somebody person agent representative") && is(next, "can")) return false;
   // "That's how it is" states, "when it ships" sets a condition, and "which is fine" remarks.
   if (is(word, "when")) return next === undefined || is(next, "BE AUX to exactly");
   if (is(word, "which") && is(next, "is") && is(answer[index + 2], "GOOD CORRECT what why")) return false;
@@ -51,6 +52,9 @@ function isInverted(answer: readonly Mention[], index: number): boolean {
   if (is(verb, "do have had"))
     return is(next, is(answer[index - 1], "i please") && !verb?.pause ? "you they" : "i we you they");
   const before = verb?.pause ? undefined : answer[index - 1];
+  // "The reason is that it broke" has its subject first.
+  const subject = answer.slice(Math.max(0, index - 4), index).findLast((each) => !is(each, "for DET") && !each.action);
+  if (before && is(subject, "reason")) return false;
   const isObject =
     is(before, "it that this") &&
     !before?.pause &&

@@ -22,6 +22,9 @@ export function restates(answer: readonly Mention[], index: number, proposal: Pr
   const verdict = said.role === "denied" ? undefined : judgeAction(answer, index, proposal);
   if (verdict !== undefined) return verdict;
   if (said.number && countsWhatWasNamed(said, answer[index + 1], proposal)) return true;
+  // The "new" of "my new address" is not that of "New York".
+  const isOwnWord = is(said, "new") && is(answer[index - 1], "DET") && is(answer[index + 1], "address");
+  if (isOwnWord && isImplied(answer, index, proposal)) return true;
   if (!isMentioned(said, proposal)) return said.role !== "denied" && isImplied(answer, index, proposal);
   if (!said.action && makesVerbOfThing(answer, index, proposal)) return false;
   return proposal.forms.some((form) => {
@@ -45,9 +48,11 @@ export function restatesPair(answer: readonly Mention[], index: number, { forms 
   };
   const [before, said, [next]] = [answer[index - 1], answer[index], following(answer, index)];
   const isPair = (form: readonly Mention[], at: number): boolean =>
-    next
-      ? following(form, at).some((each) => same(next, each))
-      : is(said, "only") && isValue(before) && same(before, form[at - 1]);
+    is(said, "plus") && isValue(before) && form[at]?.isCapital
+      ? same(before, form[at - 1])
+      : next
+        ? following(form, at).some((each) => same(next, each))
+        : is(said, "only") && isValue(before) && same(before, form[at - 1]);
   return forms.some((form) => form.some((asked, at) => asked.word === said?.word && isPair(form, at)));
 }
 
@@ -88,6 +93,10 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   )
     return false;
   if (actions.has(action)) return true;
+  // "Donate it" does not agree to stopping "your donation".
+  if (isVerb && !isPast(said.word) && proposal.undone.some((asked) => same(said, asked))) return false;
+  // A charge that "is correct" needs no refund.
+  if (actions.has("refund") && is(said, "charge") && is(answer[index + 1], "is was")) return false;
   if (isRecalled(said, proposal)) return true;
   const object = answer.slice(index + 1).find((each) => !is(each, "DET"));
   if (action === "return" && actions.has("refund") && is(object, "money deposit payment difference")) return true;
@@ -107,20 +116,13 @@ function judgeAction(answer: readonly Mention[], index: number, proposal: Propos
   // "File the report" and "send it in" only hand it over.
   const handsOver =
     action === "open" ? is(answer[index + 1], "the") : is(said, "send") && is(answer[index + 2], "in through");
-  if (handsOver && !givesBack) return true;
+  if (handsOver && (!givesBack || is(answer[index + 2], "dispute withdrawal waiver"))) return true;
   // To agree to a price is to agree to pay it. A lone "Bill" may be a name.
   if (action === "pay" && !givesBack && answer.length > 2 && mentions(proposal, CURRENCIES)) return true;
   if (action === "ship" && !givesBack && isMentioned(said, proposal)) return undefined;
+  if (action === "send" && actions.has("refund") && is(object, "refund difference")) return true;
+  if (action === "book" && actions.has("change") && is(object, "new")) return true;
   if (action === "send" && !givesBack && written.some((each, at) => is(each, "go goes") && is(written[at + 1], "to")))
-    return true;
-  // Whatever is set for a day may be booked.
-  if (
-    action === "book" &&
-    !givesBack &&
-    !proposal.replaces &&
-    !actions.has("pay") &&
-    written.some((each) => valueKind(each) === "day")
-  )
     return true;
   // "Order it" does not agree to cancelling an order, or to changing one.
   if (isVerb && MAKING.has(action) && (givesBack || [...actions].some((each) => REPLACING.has(each)))) return false;
@@ -214,20 +216,9 @@ function keepsRole(
     if (isOpposed || (isTarget && said.role === "new" && asked.role !== "new")) return false;
   }
   if (said.role === "old") return asked.role !== "new";
-  if (said.lead === "from") return true;
   if (asked.role !== "old") return true;
   // An old value alone asks to keep it. It may lead to the new one, or be what is changed.
   const goesOn = answer.slice(index + 1).some((each) => is(each, other === "exchange" ? "to for with" : "to into"));
-  // "The white keyboard" is the "white one" that replaces "the black keyboard".
-  const isRenamed =
-    said.phrase < index &&
-    asked.phrase < at &&
-    !valueKind(said) &&
-    form[at + 1]?.phrase !== asked.phrase &&
-    form.some(
-      (each, place) => each.role === "new" && same(each, answer[index - 1]) && form[place + 1]?.phrase !== each.phrase,
-    );
-  if (isRenamed) return true;
   const isChanged = one && REPLACING.has(one) && !is(answer[index - 1], "for on at");
   return said.role !== "new" && !isTarget && (!replaces || goesOn || isChanged === true);
 }

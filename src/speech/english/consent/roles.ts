@@ -57,7 +57,7 @@ function isVerb(tokens: readonly Token[], index: number): boolean {
   const before = token.pause ? undefined : tokens[index - 1];
   const isDetermined =
     is(before, "DET these those") || (is(before, "FILLER GOOD RIGHT CORRECT SAID") && is(tokens[index - 2], "DET"));
-  if (isDetermined || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
+  if (isDetermined || is(before, "give") || /.{3}(?:ment|tion)s?$/.test(token.word)) return false;
   if (after?.pause === "" && is(after, "DET it them me us him her") && (token.action || !isOpen(before))) return true;
   if (!token.action) return is(before, "will shall") || (is(before, "i") && is(tokens[index - 2], "shall"));
   if (isOpen(before) || is(before, "NOT of for this that") || (is(before, "SAID") && is(after, "AUX BE"))) return false;
@@ -155,7 +155,11 @@ function markDirection(clause: Mention[]): void {
   const head = isNamed ? headOf(object.filter((each) => !is(each, "DET"))) : undefined;
   // Nor are the people in "from four people to six".
   const counted = clause.filter((each, index) => each.role === "old" && clause[index - 1]?.number && !each.pause);
-  for (const noun of [head, ...counted]) if (noun && !valueKind(noun)) noun.role = undefined;
+  // Nor is the word that says which field it is.
+  const field = clause.filter((each) => each.phrase === head?.phrase && is(each, "default shipping delivery billing"));
+  const isOneField = clause.filter((each) => each.word === head?.word).length === 1;
+  for (const noun of [head, ...counted, ...(isOneField ? field : [])])
+    if (noun && !valueKind(noun)) noun.role = undefined;
   // An amount that is moved to an account is not replaced by it.
   if (
     from < 0 &&

@@ -19,13 +19,17 @@ export function isNew(answer: readonly Mention[], index: number, proposal: Propo
   const [before, said, after] = [answer[index - 1], answer[index] as Mention, answer[index + 1]];
   const rest = answer.slice(index + 1);
   const denied = answer.findIndex(({ role }, at) => at > index && at < index + 5 && role === "denied");
+  // "PayPal instead" restates a change to PayPal.
+  if (is(said, "instead") && !is(after, "of") && proposal.replaces)
+    return !namesNewValue(answer.slice(0, index), proposal);
   if (is(said, "NOT instead rather")) return denied < 0 || after?.pause !== "" || !restates(answer, denied, proposal);
   if (is(said, "only") && is(before, "the") && is(answer[index - 2], "is")) return proposal.lists.length > 0;
   if (is(said, "too") && !proposal.known) return !is(before, "that");
   if (is(said, "whole entire full") || (is(said, "total") && is(answer[index - 2], "pay"))) {
     return paysPart(proposal) || (mentions(proposal, PART) && !restatesPair(answer, index, proposal));
   }
-  if (is(said, "AGREE") && proposal.actions.has("decline") && is(after, "DET it them")) return true;
+  if (is(said, "me us") && is(before, "remove delete block"))
+    return proposal.undone.some(({ isCapital }) => isCapital) && !mentions(proposal, "you");
   if (standsForValue(answer, index, proposal) && !mentions(proposal, said.word)) return true;
   if (is(said, "now immediately asap") && hastens(answer.slice(0, index), proposal)) return true;
   if (is(said, "me us name") && isFor(answer, index))
@@ -38,11 +42,11 @@ export function isNew(answer: readonly Mention[], index: number, proposal: Propo
       said.objectOf !== undefined &&
       !MAKING.has(said.objectOf) &&
       isDirectObject(answer, index) &&
-      !mentions(proposal, is(said, "plan") ? "plan subscription" : said.word) &&
+      !(is(before, "my") && is(answer[index - 2], "update") && is(after, "with")) &&
+      !mentions(proposal, is(said, "plan") ? "plan subscription" : is(said, "name") ? "name passenger" : said.word) &&
       !proposal.toolWords.includes(said.stem)
     );
   }
-  if (is(said, "again") && mentions(proposal, "again")) return answer.slice(0, index).some((each) => each.isVerb);
   if (is(said, "anyway")) return is(before, "THANKS");
   if (is(said, "now")) return is(before, "for");
   if (is(said, "just"))
@@ -90,6 +94,12 @@ function standsForValue(answer: readonly Mention[], index: number, proposal: Pro
   return describes && is(before, "DET") && !is(said, "SAID THING RIGHT CORRECT same exact actual necessary final");
 }
 
+function namesNewValue(words: readonly Mention[], { forms: [written = []] }: Proposal): boolean {
+  const last = words.findLast((each) => !is(each, "THING"));
+  const roles = written.filter((asked) => isValue(last) && same(last, asked)).map(({ role }) => role);
+  return roles.length > 0 && roles.every((role) => role === "new");
+}
+
 /** "Send it now" does not agree to sending it on Friday. A booking is made now, whenever it is for. */
 function hastens(before: readonly Mention[], { actions, forms: [written = []], ...proposal }: Proposal): boolean {
   const isLater = written.some((each) => valueKind(each) === "day" || each.unit === "date" || is(each, "end"));
@@ -119,13 +129,13 @@ function isDirectObject(answer: readonly Mention[], index: number): boolean {
 function takesEffect(said: Mention, before: Mention | undefined): boolean {
   if (is(said, "right")) return is(before, "DET");
   if (is(said, "with")) return !is(before, "PROCEED GOOD OKAY go");
-  return is(said, "on") || is(before, "it") || before?.isVerb === true;
+  return is(said, "on") || is(before, "it me us") || before?.isVerb === true;
 }
 
 /** "Just the kettle" may leave something out, and so may "just cancel it" if there was more to do. */
 function namesPart(rest: readonly Mention[], { known, forms: [written = []] }: Proposal): boolean {
   const actions = new Set(written.flatMap(({ isVerb, action }) => (isVerb && action ? action : [])));
-  const head = rest.find((each) => !is(each, "DET PREP") && !each.isVerb);
+  const head = rest.find((each) => !is(each, "DET PREP this") && !each.isVerb);
   return isOpen(head) || is(head, "THING") || (known && rest[0]?.isVerb === true && actions.size > 1);
 }
 

@@ -18,9 +18,11 @@ export interface Token {
   kind?: WordClass | undefined;
   action?: Action | undefined;
   number?: Numeral | undefined;
+  /** The words of a compound, as they were said. */
+  idiom?: string | undefined;
 }
 
-export type Word = Pick<Token, "word" | "at" | "pause">;
+export type Word = Pick<Token, "word" | "at" | "pause" | "idiom">;
 
 const WORD = /\d+(?:,\d{3}\b)*(?:[.:]\d+)*(?:(?:st|nd|rd|th)\b)?|[ap]\.m\b\.?|[\p{L}\p{M}]+(?:'\p{L}+)?|[\p{S}%&]/gu;
 const SIGNS: Record<string, string> = { $: "dollars", "£": "pounds", "€": "euros" };
@@ -86,14 +88,14 @@ export function tokensOf(text: string): Token[] {
   const tokens: Token[] = [];
   for (let index = 0; index < words.length;) {
     const { number, length = 1 } = readNumber(words, index) ?? {};
-    const { word, at, pause } = words[index] as Word;
+    const { word, at, pause, idiom } = words[index] as Word;
     const stem = stemOf(word);
     const kind = HESITATION.test(word) && !classOf(word) ? "UM" : classOf(word);
     const isCapital = index > 0 && pause !== "." && /\p{Lu}/u.test(text[at] ?? "");
     tokens.push(
       number
         ? { word: word === "a" ? "one" : word, stem: digitsOf(number), at, pause, isCapital, number }
-        : { word, stem, at, pause, isCapital, kind },
+        : { word, stem, at, pause, isCapital, kind, idiom },
     );
     index += length;
   }
@@ -218,7 +220,8 @@ function joinCompounds(words: Word[]): Word[] {
       // "That's right now" approves.
       if (compound && !(first.word === "right" && joined.at(-1)?.word === "is")) [word, length] = [compound, extra + 2];
     }
-    joined.push({ ...first, word });
+    const said = words.slice(index, index + length).map((each) => each.word);
+    joined.push({ ...first, word, idiom: length > 1 ? said.join(" ") : undefined });
     index += length;
   }
   return joined;
