@@ -168,3 +168,25 @@ test("fixed lines play at once, however slow TTS has become", async () => {
   expect(soundOf(call, "Looking now.").startMs).toBeLessThanOrEqual(1500);
   expect(soundOf(call, "Sorry").startMs).toBeLessThan(5600);
 });
+
+/** A voice that ends each sentence with 120 ms of quiet. */
+const padded = (standIn) => ({
+  ...standIn,
+  async *synthesize(text, options) {
+    yield* standIn.synthesize(text, options);
+    yield new Uint8Array(1920);
+  },
+});
+
+test.each([20, 60, 100])(
+  "a barge-in %i ms into the pause between two sentences leaves no quiet past the bound",
+  async (ms) => {
+    const call = await dial({}, [{ delayMs: 2000, text: "Right." }], { tts: padded });
+    call.call.say("We open at nine daily. We close at five.");
+    // The word's transcript, and so the barge-in, comes 660 ms after it begins.
+    await clock.advance(1500 - 660 + ms);
+    await call.says("stop");
+    await call.listen();
+    expect(call.longestQuietMs(0)).toBeLessThanOrEqual(1500);
+  },
+);

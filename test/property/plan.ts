@@ -47,8 +47,21 @@ const exchange = fc.oneof(
 );
 
 const model = {
-  ...{ book: 12, answer: 2, junk: 1, look: 2, info: 1, batch: 1, background: 1, invented: 1, broken: 1, pay: 1 },
-  ...{ lies: 2, "lies and books": 1, promises: 1, loops: 1, "books more": 2 },
+  book: 12,
+  answer: 2,
+  junk: 1,
+  look: 2,
+  info: 1,
+  batch: 1,
+  background: 1,
+  invented: 1,
+  broken: 1,
+  pay: 1,
+  lies: 2,
+  "lies and books": 1,
+  promises: 1,
+  loops: 1,
+  "books more": 2,
 };
 const fault = { ok: 8, error: 2, hang: 1, empty: 1 };
 

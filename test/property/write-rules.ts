@@ -22,7 +22,7 @@ export const wasLost = ({ lostWords }, { text, endMs }) =>
 function readBacks(sounds, item) {
   const [first, second] = LINES.readBack(item);
   const whole = sounds.filter(
-    (sound) => !isFiller(sound.text) && !/^Gate/.test(sound.text) && (isWhole(sound) || sound.text !== second),
+    (sound) => !isFiller(sound.text) && !sound.text.startsWith("Gate") && (isWhole(sound) || sound.text !== second),
   );
   return whole.flatMap((sound, at) =>
     sound.text === second && whole[at - 1]?.text === first && isWhole(whole[at - 1]) ? [sound.endMs] : [],

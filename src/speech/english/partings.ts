@@ -14,7 +14,8 @@ const GOODBYE = new RegExp(
     (?:im|i am|were|we are) (?:all )?(?:set|done|good)`),
   "g",
 );
-const HELP = `(?:(?:all )?(?:of )?(?:your|the) (?:help|time|assistance|patience|info|information)|everything|that|this|it|
+const HELP =
+  `(?:(?:all )?(?:of )?(?:your|the) (?:help|time|assistance|patience|info|information)|everything|that|this|it|
   helping(?: me)?(?: out)?|calling|checking|trying)`.replace(/\n\s*/, "");
 const COURTESY = new RegExp(
   anyOf(`(?:many )?(?:thanks?(?: you| u)?|thankyou|cheers|ta)(?: (?:so|very|much|a lot|a bunch|a million|a ton|again|kindly|anyway))*(?: for ${HELP})?,

@@ -21,8 +21,6 @@ export class View {
   readonly #paths = new Set<string>();
   /** For each side, what the history itself has worded: the bot's turns, summaries, and notes that came as frames. */
   readonly #history = { recorded: new Set<unknown>(), replayed: new Set<unknown>() };
-  /** When the bot was cut before its first sound. Stored recordings have `null` as the time of that sound. */
-  readonly #cutAt = new Set<number>();
 
   /** Takes the recording's frames, all before the first of the replay. */
   ofRecorded(happening: Happening): Fields {
@@ -39,10 +37,10 @@ export class View {
     return pick(this.#withoutWording(happening, this.#history.replayed), happening.name, keep) as Fields;
   }
 
-  #withoutWording({ at, name, by, fields }: Happening, history: Set<unknown>): Fields {
+  #withoutWording({ name, by, fields }: Happening, history: Set<unknown>): Fields {
     const { audio, context, result } = fields;
-    if (fields.last_sound_at === null) this.#cutAt.add(at);
-    if (this.#cutAt.has(at) && "last_sound_at" in fields) return { ...fields, last_sound_at: undefined };
+    // An estimate, which a release may better. It shows in the time of the next filler.
+    if ("last_sound_at" in fields) return { ...fields, last_sound_at: undefined };
     if (isObject(audio)) return { ...fields, audio: { ...audio, pcm: undefined } };
     if (OUTCOME_FRAME.test(name)) return { ...fields, result: withoutNote(result) };
     if (name !== "LLMContextFrame" || !isObject(context) || !Array.isArray(context.messages)) return fields;

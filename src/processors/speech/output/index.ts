@@ -140,7 +140,7 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
     const utterance = this.#speech().find((each) => each.contextId === contextId);
     if (!utterance) return void this.#cutAhead.add(contextId);
     this.#end(utterance, false);
-    if (this.#sounding === utterance && !this.#speech().some((each) => each.unstoppable)) this.#clear("cut");
+    if (this.#sounding === utterance && !this.#speech().some((each) => each.unstoppable)) this.#clear();
   }
 
   #pause(): void {
@@ -164,8 +164,8 @@ export class OutputProcessor extends CallProcessor<{ line?: Line }> {
     return this.#speaking || (this.#line.mark !== undefined && last.kind === "speech" && last.markedAt === undefined);
   }
 
-  #clear(how: "clear" | "cut" = "clear"): void {
-    this.#playback[how]();
+  #clear(): void {
+    this.#playback.clear();
     this.#sounding = undefined;
     if (this.#speaking) this.#stopSpeaking();
   }

@@ -1,7 +1,7 @@
 import type { Clock } from "../../../core/clock.js";
 import type { SpeechKind } from "../../../pipeline/frames/index.js";
-import type { Outside } from "../../../pipeline/outside.js";
 import type { Line } from "../../../pipeline/line.js";
+import type { Outside } from "../../../pipeline/outside.js";
 import type { Part } from "./part.js";
 
 export const CHUNK_MS = 40;
@@ -65,15 +65,11 @@ export class Playback {
     this.#clears++;
     const now = this.clock.now();
     this.#cutAt = now - this.#resumed.at < CHUNK_MS ? this.#resumed.lastSoundAt : Math.min(this.lastSoundAt, now);
+    // In the pause between two parts, the quiet has already begun.
+    if (now < this.#seam.at) this.#cutAt = Math.min(this.#cutAt, this.#seam.lastSoundAt);
     this.#last = undefined;
     this.endsAt = Math.min(this.endsAt, this.clock.now());
     this.line.clear();
-  }
-
-  /** A clear that may fall in the pause between two parts, where the quiet has already begun. */
-  cut(): void {
-    this.clear();
-    if (this.clock.now() < this.#seam.at) this.#cutAt = Math.min(this.#cutAt, this.#seam.lastSoundAt);
   }
 
   /** Not the hold sound, which an answer cuts short. */
