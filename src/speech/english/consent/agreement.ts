@@ -1,3 +1,4 @@
+import { keepsDeeds } from "./deeds.js";
 import { labelsOf } from "./labels.js";
 import { altersList } from "./lists.js";
 import type { Proposal } from "./proposal.js";
@@ -5,6 +6,7 @@ import type { Mention } from "./roles.js";
 import { pattern, shapeOf } from "./shape.js";
 import { is } from "./tokens.js";
 import { clings } from "./undoing.js";
+import { keepsWording } from "./wording.js";
 
 const APPROVAL = "(?:GOOD|RIGHT|CORRECT|OKAY)";
 const IT = "(?:it|that|this|them|those|these)";
@@ -75,6 +77,7 @@ const WAVES_OFF = pattern("^(?:that|it) is OKAY(?: THANKS)*$");
 /** Whether an answer affirms, and holds nothing else but courtesy and what was asked. */
 export function agrees(answer: readonly Mention[], proposal: Proposal, labels = labelsOf(answer, proposal)): boolean {
   if (labels.includes("NEW") || proposal.lists.some((items) => altersList(answer, items))) return false;
+  if (proposal.known && !(keepsWording(answer, labels, proposal) && keepsDeeds(answer, labels, proposal))) return false;
   const shape = shapeOf(answer, labels)
     .replace(/\w*_FILLER ?/g, "")
     .trim();

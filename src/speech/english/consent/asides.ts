@@ -35,7 +35,7 @@ const CLAUSES =
   pattern(`^(?:because|since), ${LEAD}THANKS (?:for|about), ^(?:but )?(?:please )?(?:be|hurry)(?!.* ASKED),
   ${LEAD}(?:then )?(?:tell (?:DET|them|him|her)|(?!find|provide)(?:WORD|${DEED})${TO_ONES_OWN}(?!.* (?:ASKED|it))),
   ${LEAD}(?:then )?(?:i|we|you|he|she|there|one of us|nobody|someone)(?! (?:WORD )*WORD$| said) \\w+ \\w+,
-  ${LEAD}(?:it|that|they|DET(?: ${OPEN}){1,3}|ASKED) (?:will )?BE (?:(?:the )?REGRET|so|pretty|for|a|an|urgent|important|PAST|(?:my|our)(?!.* ASKED)),
+  ${LEAD}(?:it|that|they|DET(?: ${OPEN}){1,3}|ASKED) (?:will )?BE (?:(?:the )?REGRET|so|pretty|for|a|an|urgent|important|PAST|(?:my|our)(?!.* (?:ASKED|at))),
   ${LEAD}(?:it|they|DET(?: ${OPEN}| in){1,3}) (?:PAST|DID|got|REGRET|(?:do|does|did) REGRET|is REGRET|WORD (?:PARTICLE|at)),
   ${LEAD}(?:it|they) (?!needs|goes)WORD, ${LEAD}DET(?: (?!name)WORD){1,3} (?:AUX \\w+|BE \\w+ \\w+), ${LEAD}(?:i|we) (?:DID|PAST)`);
 

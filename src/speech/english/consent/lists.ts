@@ -76,7 +76,8 @@ export function altersList(answer: readonly Mention[], items: readonly Mention[]
   const turns = named.filter(({ item }, index) => item !== named[index - 1]?.item);
   if (turns.length === 0) return false;
   const distinct = items.filter((item) => item.some((asked) => owner(asked) >= 0)).length;
-  const continues = ({ index }: { index: number }): boolean => is(answer[index - 1], "at on for to of with");
+  const continues = ({ index }: { index: number }): boolean =>
+    is(answer[index - 1], "at on for to of with") || (is(answer[index - 2], "in") && is(answer[index - 1], "the"));
   const joined = (turn: { index: number }, order: number): boolean =>
     order > 0 && continues(turn) && !answer.slice(turns[order - 1]?.index, turn.index).some((each) => is(each, "and"));
   return turns.length !== distinct || new Set(turns.map(({ item }) => item)).size < distinct || turns.some(joined);

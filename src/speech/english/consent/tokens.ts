@@ -14,6 +14,8 @@ export interface Token {
   pause: "" | "," | ".";
   /** It has a capital, and does not start a sentence. */
   isCapital: boolean;
+  /** A hyphen ties it to the word before. */
+  isTied?: boolean | undefined;
   /** Absent for a word of an open class, which may be a value. */
   kind?: WordClass | undefined;
   action?: Action | undefined;
@@ -89,13 +91,14 @@ export function tokensOf(text: string): Token[] {
   for (let index = 0; index < words.length;) {
     const { number, length = 1 } = readNumber(words, index) ?? {};
     const { word, at, pause, idiom } = words[index] as Word;
+    const isTied = !pause && text[at - 1] === "-";
     const stem = stemOf(word);
     const kind = HESITATION.test(word) && !classOf(word) ? "UM" : classOf(word);
     const isCapital = index > 0 && pause !== "." && /\p{Lu}/u.test(text[at] ?? "");
     tokens.push(
       number
-        ? { word: word === "a" ? "one" : word, stem: digitsOf(number), at, pause, isCapital, number }
-        : { word, stem, at, pause, isCapital, kind, idiom },
+        ? { word: word === "a" ? "one" : word, stem: digitsOf(number), at, pause, isCapital, isTied, number }
+        : { word, stem, at, pause, isCapital, isTied, kind, idiom },
     );
     index += length;
   }
