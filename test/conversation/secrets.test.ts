@@ -440,3 +440,10 @@ test("a prompt that a barge-in dropped is said after the answer, since the wait 
   await call.presses("123#");
   expect([await call.listen(), entries]).toEqual(["Thanks.", ["123"]]);
 });
+
+test("small numbers in separate questions are not strung into a card", async () => {
+  const call = await dial({}, () => "We have a table on that day.");
+  const questions = CARD.match(/../g)!.map((pair) => `What do you have for table ${pair}?`);
+  for (const question of questions) await ask(call, question);
+  expect(contents(lastRequest(call), "user")).toEqual(questions);
+});

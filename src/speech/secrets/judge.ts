@@ -15,6 +15,8 @@ const MAX_PIECES = 32;
 const MAX_ORDINARY_DIGITS = 10;
 /** Fewer words, such as "Thank you", do not ask the caller for anything. */
 const PROMPT_WORDS = 4;
+/** More words than "and then four five three" make a sentence of its own. */
+const ASIDE_WORDS = 5;
 
 /** How a wait for keys ended. */
 export interface EndedEntry {
@@ -106,6 +108,9 @@ export class NumberJudge {
     const secret = new Set(numbers.filter((number) => this.#isSecret(number, joined, setting, language)));
     const pieces = piecesOf(numbers).map((piece): PastPiece & typeof piece => ({ ...piece, hidden: false }));
     if (pieces[0]) pieces[0].joined = pieces[0].number.kind !== "other" && (joined || this.#inFours(pieces[0].number));
+    // Small numbers in separate questions, such as days, would make a card by chance if they were strung together.
+    const isAside = pieces.length === 1 && pieces[0]!.digits.length <= 3 && wordCount(text) > ASIDE_WORDS;
+    if (isAside && !joined && !this.#midSecret && this.#asked !== "card") this.#pieces = [];
     const before = this.#pieces.length;
     this.#add(pieces);
     const cards = this.#newCards(pieces.length);
