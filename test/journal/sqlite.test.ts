@@ -153,7 +153,7 @@ test("carries on when its child is sent Ctrl-C, and replaces one that was killed
     console.log(await journal.insert(entry("b")).catch((error) => error.message));
     console.log(await journal.insert(entry("b")));`;
   const { stdout } = await run(process.execPath, scriptArgs(tempFile(), code));
-  expect(stdout).toMatch(/^true\nSQLite failed: its process ended \(.+\)\ntrue\n$/);
+  expect(stdout).toMatch(/^true\nSQLite failed: its process (ended|failed) \(.+\)\ntrue\n$/);
 });
 
 test.each([

@@ -22,7 +22,7 @@ export type StandIn = Awaited<ReturnType<typeof startStandIn>>;
 /** The page's real routes, beside a bot that answers the handshake and then sends only what a test tells it to. */
 export async function startStandIn(options: PageOptions = {}, facts: Partial<Facts> = {}) {
   const routes: Routes = {
-    ...pageRoutes(options, { services: undefined, usesChatModel: true, examples: [], ...facts }),
+    ...pageRoutes(options, { services: undefined, usesChatModel: true, examples: [], secret: "", ...facts }),
     "POST /start": ({ headers }, response) => sendJson(response, 200, { wsUrl: `ws://${headers.host}/ws`, token: "t" }),
   };
   const server = createServer((request, response) => {
