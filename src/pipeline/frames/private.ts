@@ -71,6 +71,11 @@ export class HeardBeforeFrame extends FieldsFrame<HeardBeforeFrame> {
   declare readonly readBack: string;
 }
 
+/** The gate and whoever speaks the read-back must agree on this. */
+export function wasHeardBefore(offer: HeardBeforeFrame | undefined, toolCallId: string, readBack: string): boolean {
+  return offer?.toolCallId === toolCallId && offer.readBack === readBack;
+}
+
 /** A line from a running tool, to use as the next filler. */
 export class FunctionCallProgressFrame extends SystemFrame {
   constructor(

@@ -19,6 +19,7 @@ import {
   TurnVerdictFrame,
   TurnWordsFrame,
   UserTurnFrame,
+  wasHeardBefore,
 } from "../../pipeline/frames/index.js";
 import { type Asking, Consent, type Prompt } from "../../tools/consent/consent.js";
 import { CallProcessor } from "../call-processor.js";
@@ -54,8 +55,7 @@ export class ReadBackGateProcessor extends CallProcessor {
 
   #propose({ toolCallId, functionName, arguments: args, result }: FunctionCallResultFrame): void {
     const readBack = result.say ?? "";
-    const short = this.#heardBefore?.toolCallId === toolCallId && this.#heardBefore.readBack === readBack;
-    const prompt = { whole: !short, reprompt: false };
+    const prompt = { whole: !wasHeardBefore(this.#heardBefore, toolCallId, readBack), reprompt: false };
     this.#proposed = { id: toolCallId, prompt };
     this.#consent.propose(functionName, readBack, (state) => {
       this.broadcastFrame(() => new ProposalFrame({ toolCallId, functionName, readBack, state }));

@@ -8,6 +8,7 @@ import {
   InterruptionFrame,
   SpeechEndedFrame,
   TTSSpeakFrame,
+  wasHeardBefore,
 } from "../../pipeline/frames/index.js";
 import { MAX_RETELLINGS, stockPhraseFor } from "../../tools/telling.js";
 import { CallProcessor } from "../call-processor.js";
@@ -76,7 +77,7 @@ export class SpeakableResultProcessor extends CallProcessor {
     if (result.status === "awaiting_consent") this.#inMind = toolCallId;
     if (owed === "write" && (this.#inMind ?? toolCallId) !== toolCallId) this.#notice("aboutEarlier");
     const guarded = owed !== undefined || result.status === "awaiting_consent";
-    const short = this.#heardBefore?.toolCallId === toolCallId && this.#heardBefore.readBack === result.say;
+    const short = wasHeardBefore(this.#heardBefore, toolCallId, result.say);
     const speak = new TTSSpeakFrame(short ? this.language.phrases.askAgain : result.say, {
       toolCallId,
       protected: /* guard: protected */ guarded,
