@@ -171,7 +171,7 @@ export class Inbox {
   }
 
   #dispatch(frame: Frame, direction: FrameDirection, lane: Lane): void {
-    const { signal } = lane === this.#system || frame.interruptible ? lane : this.#system;
+    const { signal } = frame.interruptible ? lane : this.#system;
     this.#running = true;
     this.#handling = frame.id;
     try {

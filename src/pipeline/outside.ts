@@ -6,6 +6,8 @@ export interface Codec<T> {
   decode(json: unknown): T;
 }
 
+export const TEXT: Codec<string> = { encode: String, decode: String };
+
 /** One of a tool's callbacks, such as `run`. */
 export interface ToolCallback {
   name: string;

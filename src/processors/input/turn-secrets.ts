@@ -5,7 +5,7 @@ import {
   SpeechPartFrame,
   type TranscriptionFrame,
 } from "../../pipeline/frames/index.js";
-import type { Codec } from "../../pipeline/outside.js";
+import { type Codec, TEXT } from "../../pipeline/outside.js";
 import { type Secrets, secretsOf } from "../../pipeline/secrets.js";
 import type { Language } from "../../speech/language.js";
 import { concealNumbers, PRIVATE } from "../../speech/secrets/conceal.js";
@@ -14,7 +14,6 @@ import { zeroNumbers } from "../../speech/secrets/numbers.js";
 import { definitionsOf } from "../../tools/tool.js";
 import type { OpenTurn } from "./open-turn.js";
 
-const TEXT: Codec<string> = { encode: (text) => text, decode: String };
 const COUNT: Codec<number> = { encode: (count) => count, decode: Number };
 
 /** Takes the secret numbers out of each of the caller's turns, and tells a recorder what to hold back until then. */

@@ -24,7 +24,7 @@ import {
   UserStoppedSpeakingFrame,
   UserTurnFrame,
 } from "../../../pipeline/frames/index.js";
-import type { Codec } from "../../../pipeline/outside.js";
+import { TEXT } from "../../../pipeline/outside.js";
 import type { LlmService } from "../../../services/types.js";
 import { ModelSpeech } from "../../../tools/model-speech.js";
 import { stockPhraseFor } from "../../../tools/telling.js";
@@ -40,7 +40,6 @@ export const DEFAULT_CONTEXT_TOKENS = 8000;
 
 /** Longer than a processor takes to say something in place of the text that it dropped. */
 const REPLACEMENT_WAIT_MS = 100;
-const TEXT: Codec<string> = { encode: String, decode: String };
 
 /** The options of `ContextProcessor`. Each is as in `defineBot`, and by default is the bot's. */
 export interface ContextOptions {
@@ -291,8 +290,7 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
   #request(need: Need, retry: boolean): void {
     const toolsOff = this.#steps >= (this.options.maxToolSteps ?? 3);
     const { contextTokens = DEFAULT_CONTEXT_TOKENS } = this.options;
-    const timeZone = this.options.timeZone ?? this.outside.read("time zone", processTimeZone, TEXT);
-    this.#time ??= new TimeNotes(this.#startedAt, timeZone ?? processTimeZone());
+    this.#time ??= new TimeNotes(this.#startedAt, this.#timeZone());
     const content = `${this.instructions}\n\n${this.#time.opening}`.trim();
     const now = this.clock.date();
     this.#time.update(this.#budget.entries, now);
@@ -307,6 +305,11 @@ export class ContextProcessor extends CallProcessor<ContextOptions> {
     this.#untold.requested();
     const toolChoice = toolsOff ? "none" : "auto";
     this.pushFrame(new LLMContextFrame({ messages, tools, toolChoice, now, timeZone: this.#time.timeZone }, retry));
+  }
+
+  /** An older recording holds no zone. */
+  #timeZone(): string {
+    return this.options.timeZone ?? this.outside.read("time zone", processTimeZone, TEXT) ?? processTimeZone();
   }
 
   #summarizeAhead(): void {

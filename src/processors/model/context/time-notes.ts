@@ -22,9 +22,9 @@ export class TimeNotes {
 
   /** Adds a note if the last is old or of another day. It goes before the caller's turn, on which the request ends. */
   update(entries: Entry[], now: Date): void {
+    if (entries.at(-1)?.role !== "user") return;
     const { day, time } = localTime(now, this.timeZone);
-    const fresh = day === this.#told.day && now.getTime() - this.#told.at.getTime() < STALE_MS;
-    if (fresh || entries.at(-1)?.role !== "user") return;
+    if (day === this.#told.day && now.getTime() - this.#told.at.getTime() < STALE_MS) return;
     this.#told = { at: now, day };
     entries.splice(-1, 0, { role: "system", text: `Today is ${day}, and it is now ${time}.`, pinned: true });
   }
